@@ -1,0 +1,84 @@
+//! Models: one trait, and the providers behind it.
+
+mod failure;
+mod hosted;
+mod name;
+mod ollama;
+mod provider;
+
+use async_trait::async_trait;
+pub use failure::{Failure, ModelError};
+pub use name::{Endpoint, ModelName, ProviderKind, SetupError};
+pub use provider::Provider;
+use serde_json::Value;
+use skillrack_core::format::ToolDefinition;
+use skillrack_core::{Message, ToolCall};
+
+use crate::{Events, Usage};
+
+/// A language model that can call tools.
+#[async_trait]
+pub trait Model: Send + Sync {
+    /// Its name, as `PROVIDER/NAME`.
+    fn name(&self) -> String;
+
+    /// How many tokens it can hold, if that is known.
+    fn context_window(&self) -> Option<usize> {
+        None
+    }
+
+    /// Asks for one reply, sending its text to `events` as it arrives.
+    async fn complete(&self, request: &Request<'_>, events: Events<'_>) -> Result<Reply, ModelError>;
+}
+
+/// What a model is asked.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    /// The system prompt, which may be empty.
+    pub system: &'a str,
+    /// The conversation so far.
+    pub messages: &'a [Message],
+    /// The tools on offer.
+    pub tools: &'a [ToolDefinition],
+    /// How to sample.
+    pub sampling: &'a Sampling,
+}
+
+/// Sampling options. What is unset is left to the provider.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Sampling {
+    /// The temperature.
+    pub temperature: Option<f64>,
+    /// The most tokens in one reply.
+    pub max_tokens: Option<u32>,
+}
+
+/// What a model answered.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reply {
+    /// Its text.
+    pub text: String,
+    /// The tools that it called.
+    pub calls: Vec<ToolCall>,
+    /// Signed reasoning that the provider wants back unchanged.
+    pub reasoning: Option<Value>,
+    /// What the call cost.
+    pub usage: Usage,
+    /// Why the provider cut the reply short, if it did.
+    pub cut_short: Option<String>,
+}
+
+/// Whether providers get this message under the user's role.
+fn is_from_user(message: &Message) -> bool {
+    !matches!(message, Message::Assistant { .. } | Message::Tool { .. })
+}
+
+/// Neighbouring user messages as one, since some chat templates insist that roles alternate.
+fn joined_text(messages: &[Message]) -> String {
+    messages.iter().map(Message::text).collect::<Vec<_>>().join("\n\n")
+}
+
+/// A call's arguments as they may be sent back: providers refuse anything but an object.
+fn replayable_arguments(call: &ToolCall) -> Value {
+    if call.arguments.is_object() { call.arguments.clone() } else { Value::Object(serde_json::Map::new()) }
+}

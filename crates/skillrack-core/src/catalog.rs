@@ -1,0 +1,99 @@
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use crate::error::nearest;
+use crate::search::Index;
+use crate::{Cause, Discovery, Error, Root, Skill, Skipped};
+
+/// An immutable, searchable snapshot of some skills, with what was skipped and why. Cloning is cheap.
+#[derive(Clone)]
+pub struct Catalog(Arc<Snapshot>);
+
+struct Snapshot {
+    /// Sorted by name.
+    skills: Vec<Skill>,
+    /// Those that a model may find, in the same order.
+    visible: Vec<Skill>,
+    skipped: Vec<Skipped>,
+    index: OnceLock<Index>,
+}
+
+impl Catalog {
+    /// A catalog of the given skills. The first with a name wins.
+    pub fn new(skills: impl IntoIterator<Item = Skill>) -> Self {
+        Discovery { skills: skills.into_iter().collect(), ..Discovery::default() }.gather()
+    }
+
+    /// A catalog of the skills at or below some folders. [`Discovery`] has more options.
+    pub fn from_folders(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Discovery { roots: folders.into_iter().map(Root::named).collect(), ..Discovery::default() }.gather()
+    }
+
+    pub(crate) fn assemble(mut skills: Vec<Skill>, skipped: Vec<Skipped>) -> Self {
+        skills.sort_by(|left, right| left.name().cmp(right.name()));
+        let visible = skills.iter().filter(|skill| skill.header().is_model_invocable()).cloned().collect();
+        Self(Arc::new(Snapshot { skills, visible, skipped, index: OnceLock::new() }))
+    }
+
+    /// Every skill, sorted by name.
+    pub fn skills(&self) -> &[Skill] {
+        &self.0.skills
+    }
+
+    /// The skills that a model may find on its own.
+    pub fn visible(&self) -> &[Skill] {
+        &self.0.visible
+    }
+
+    /// What is not in the catalog, and why.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.0.skipped
+    }
+
+    /// A line for the user, if project skills were skipped for want of trust.
+    pub fn trust_hint(&self) -> Option<String> {
+        let untrusted = self.skipped().iter().filter(|skipped| skipped.cause == Cause::Untrusted).count();
+        (untrusted > 0).then(|| {
+            format!("This workspace's skills ({untrusted}) are skipped until you run `skillrack trust` in it")
+        })
+    }
+
+    /// The skill with exactly this name.
+    pub fn get(&self, name: &str) -> Option<&Skill> {
+        let skills = self.skills();
+        skills.binary_search_by(|skill| skill.name().cmp(name)).ok().map(|place| &skills[place])
+    }
+
+    /// The skill with this name, or an error that offers the nearest names.
+    pub fn find(&self, name: &str) -> Result<&Skill, Error> {
+        self.get(name).ok_or_else(|| unknown_skill(name, self.skills()))
+    }
+
+    /// The visible skills that best match a query, best first. The first search builds the index.
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<&Skill>, Error> {
+        let failed = |error| Error::Search(Box::new(error));
+        let index = if let Some(index) = self.0.index.get() {
+            index
+        } else {
+            let built = Index::build(self.visible()).map_err(failed)?;
+            self.0.index.get_or_init(|| built)
+        };
+        Ok(index
+            .search(query, limit)
+            .map_err(failed)?
+            .into_iter()
+            .map(|place| &self.visible()[place])
+            .collect())
+    }
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self::assemble(Vec::new(), Vec::new())
+    }
+}
+
+pub(crate) fn unknown_skill(name: &str, among: &[Skill]) -> Error {
+    let name = crate::markup::shorten(name, 200).into_owned();
+    Error::UnknownSkill { nearest: nearest(&name, among.iter().map(Skill::name)), name }
+}

@@ -1,0 +1,149 @@
+//! Finds the skills below a folder, a level at a time, so that the order never depends on threads
+//! or on the file system.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use skillrack_format::{SKILL_FILE, is_ignored_name};
+
+use crate::{Cause, Found, Skipped};
+
+const MOST_LEVELS: usize = 6;
+const MOST_FOLDERS: usize = 500_000;
+
+/// Finds every skill at or below `roots`, without reading any. One real folder counts once.
+pub fn scan(roots: &[PathBuf]) -> Vec<Result<Found, Skipped>> {
+    let mut scanner = Scanner::default();
+    roots.iter().flat_map(|root| scanner.scan(root)).collect()
+}
+
+#[derive(Default)]
+pub(super) struct Scanner {
+    /// Real paths. As strings they hash much faster than as paths, which go part by part.
+    seen: HashSet<OsString>,
+}
+
+struct Folder {
+    path: PathBuf,
+    real: PathBuf,
+}
+
+enum Contents {
+    Skill(Found),
+    Folders(Vec<Result<Folder, Skipped>>),
+}
+
+impl Scanner {
+    pub(super) fn scan(&mut self, root: &Path) -> Vec<Result<Found, Skipped>> {
+        if !root.is_dir() {
+            let found = Found::at(root);
+            let real =
+                found.as_ref().ok().and_then(|found| dunce::canonicalize(found.skill_file.parent()?).ok());
+            return if real.is_none_or(|real| self.seen.insert(real.into())) {
+                vec![found]
+            } else {
+                Vec::new()
+            };
+        }
+        let mut outcomes = Vec::new();
+        let mut level = vec![follow(absolute(root))];
+        for depth in 0..=MOST_LEVELS + 1 {
+            let mut folders = Vec::with_capacity(level.len());
+            self.seen.reserve(level.len());
+            for folder in level.drain(..) {
+                match folder {
+                    Ok(Folder { path, real }) => {
+                        folders
+                            .extend(self.seen.insert(real.clone().into()).then_some(Folder { path, real }));
+                    }
+                    Err(skipped) => outcomes.push(Err(skipped)),
+                }
+            }
+            if let Some(first) =
+                folders.first().filter(|_| depth > MOST_LEVELS || self.seen.len() > MOST_FOLDERS)
+            {
+                let limit = if depth > MOST_LEVELS { "6 levels" } else { "500,000 folders" };
+                let cause = format!(
+                    "The scan stopped at its limit of {limit}; folders not searched: {}",
+                    folders.len()
+                );
+                outcomes.push(Err(Skipped::new(&first.path, Cause::Unreachable(cause))));
+                break;
+            }
+            for contents in folders.into_par_iter().map(|folder| look_in(&folder)).collect::<Vec<_>>() {
+                match contents {
+                    Contents::Skill(found) => outcomes.push(Ok(found)),
+                    Contents::Folders(folders) => level.extend(folders),
+                }
+            }
+        }
+        outcomes
+    }
+}
+
+/// An absolute path that ends in the folder's own name, which `..` would hide.
+pub(super) fn absolute(path: &Path) -> PathBuf {
+    let absolute = if path.ends_with("..") { dunce::canonicalize(path) } else { std::path::absolute(path) };
+    absolute.unwrap_or_else(|_| path.to_owned()).components().collect()
+}
+
+fn follow(path: PathBuf) -> Result<Folder, Skipped> {
+    match dunce::canonicalize(&path) {
+        Ok(real) => Ok(Folder { path, real }),
+        Err(error) => {
+            Err(Skipped::new(path, Cause::Unreachable(format!("The link cannot be followed: {error}"))))
+        }
+    }
+}
+
+/// The `SKILL.md` in a folder, in any letter case.
+pub(super) fn skill_file_in(folder: &Path) -> Option<Found> {
+    let real = folder.to_owned();
+    match look_in(&Folder { path: real.clone(), real }) {
+        Contents::Skill(found) => Some(found),
+        Contents::Folders(_) => None,
+    }
+}
+
+fn look_in(folder: &Folder) -> Contents {
+    // Most folders are skills, and asking for one name is cheaper than listing them.
+    let skill_file = folder.path.join(SKILL_FILE);
+    if skill_file.symlink_metadata().is_ok() {
+        return Contents::Skill(Found { skill_file });
+    }
+    list(folder).unwrap_or_else(|error| {
+        let cause = Cause::Unreachable(format!("The folder cannot be read: {error}"));
+        Contents::Folders(vec![Err(Skipped::new(&folder.path, cause))])
+    })
+}
+
+fn list(folder: &Folder) -> io::Result<Contents> {
+    let mut entries = Vec::new();
+    for entry in folder.path.read_dir()? {
+        let entry = entry?;
+        let (name, kind) = (entry.file_name(), entry.file_type()?);
+        if name.eq_ignore_ascii_case(SKILL_FILE) && !kind.is_dir() {
+            return Ok(Contents::Skill(Found { skill_file: entry.path() }));
+        }
+        if (kind.is_dir() || kind.is_symlink()) && !name.to_str().is_some_and(is_ignored_name) {
+            entries.push((kind.is_symlink(), name));
+        }
+    }
+    // A folder goes before a link to it.
+    entries.sort_unstable();
+    let child = |(is_link, name): (bool, OsString)| {
+        let path = folder.path.join(&name);
+        if !is_link {
+            return Some(Ok(Folder { path, real: folder.real.join(name) }));
+        }
+        // A link to a folder above would pull in everything beside the root.
+        Some(follow(path)).filter(|target| match target {
+            Ok(target) => target.real.is_dir() && !folder.real.starts_with(&target.real),
+            Err(_) => true,
+        })
+    };
+    Ok(Contents::Folders(entries.into_iter().filter_map(child).collect()))
+}

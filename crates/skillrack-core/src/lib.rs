@@ -1,0 +1,51 @@
+//! Give any model skills. It sees names and descriptions, loads a skill when a task needs it, and
+//! opens that skill's files one at a time.
+//!
+//! ```
+//! use serde_json::json;
+//! use skillrack_core::{Catalog, Toolkit};
+//!
+//! # futures::executor::block_on(async {
+//! # std::env::set_current_dir("../..").unwrap();
+//! let mut toolkit = Toolkit::new(Catalog::from_folders(["examples/skills"]));
+//!
+//! // Send these with each request. There is `to_anthropic` too.
+//! let system_prompt = format!("You are a careful engineer.\n\n{}", toolkit.prompt_section());
+//! let tools: Vec<_> = toolkit.tools().iter().map(|tool| tool.to_openai()).collect();
+//!
+//! // When the model calls one of those tools, send it the result's text.
+//! let result = toolkit.call("skill", &json!({ "name": "release-notes" })).await;
+//! assert!(result.text.starts_with("<skill name=\"release-notes\">"));
+//! # });
+//! ```
+//!
+//! A [`Skill`] comes from a folder, from memory or from any [`Source`]. [`Discovery`] gathers
+//! skills into a [`Catalog`], an immutable snapshot that is cheap to share. Each conversation has
+//! a [`Toolkit`], whose state can be rebuilt from its [`Message`]s. Nothing here needs an async
+//! runtime: any executor will do.
+
+mod catalog;
+mod discovery;
+mod error;
+pub mod markup;
+mod search;
+mod skill;
+mod source;
+mod toolkit;
+mod transcript;
+
+pub use catalog::Catalog;
+pub use discovery::{Cause, Discovery, Found, Locations, Root, Scope, Skipped, scan};
+pub use error::Error;
+pub use skill::Skill;
+pub use skillrack_format as format;
+pub use source::Source;
+pub use toolkit::{SKILL_TOOL, Toolkit};
+pub use transcript::{Loaded, Message, ToolCall, ToolOutput};
+
+/// An estimate of what `bytes` of text cost a model.
+pub fn estimate_tokens(bytes: usize) -> usize {
+    bytes.div_ceil(BYTES_PER_TOKEN)
+}
+
+const BYTES_PER_TOKEN: usize = 4;

@@ -1,0 +1,126 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skillrack_format::limits::Tally;
+use skillrack_format::{Document, Finding, Header, Parsed, SkillPath};
+
+use crate::source::Memory;
+use crate::{Error, Found, Scope, Skipped, Source, estimate_tokens};
+
+/// A skill's frontmatter, and the way to its instructions and files. Cloning is cheap.
+#[derive(Clone)]
+pub struct Skill(Arc<Details>);
+
+pub(crate) struct Details {
+    pub(crate) header: Header,
+    pub(crate) source: Box<dyn Source>,
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) scope: Scope,
+    pub(crate) body_bytes: usize,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl From<Details> for Skill {
+    fn from(details: Details) -> Self {
+        Self(Arc::new(details))
+    }
+}
+
+impl Skill {
+    /// Loads a skill from its folder, or from the path of its `SKILL.md`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Skipped> {
+        Found::at(path.as_ref())?.load(Scope::Named)
+    }
+
+    /// A skill of instructions alone, held in memory.
+    pub fn new(name: &str, description: &str, instructions: &str) -> Result<Self, Error> {
+        let document = Document { header: Header::new(name, description), body: instructions.to_owned() };
+        Self::from_files([(SkillPath::skill_file(), document.to_string().into_bytes())])
+    }
+
+    /// A skill held in memory. One of the files is its `SKILL.md`.
+    pub fn from_files(files: impl IntoIterator<Item = (SkillPath, Vec<u8>)>) -> Result<Self, Error> {
+        let files: BTreeMap<_, _> = files.into_iter().collect();
+        let mut tally = Tally::default();
+        files.values().try_for_each(|bytes| tally.add(bytes.len() as u64))?;
+        let skill_file = SkillPath::skill_file();
+        let bytes = files.get(&skill_file).ok_or_else(|| Error::unknown_file(&skill_file))?;
+        let Document { header, body } = Document::parse(bytes, "").map_err(Error::Invalid)?.document;
+        Ok(Self::from_source(header, body.len(), Memory(files)))
+    }
+
+    /// A skill whose files lie elsewhere. `body_bytes` is the length of its instructions.
+    pub fn from_source(header: Header, body_bytes: usize, source: impl Source + 'static) -> Self {
+        Details {
+            header,
+            source: Box::new(source),
+            path: None,
+            scope: Scope::Program,
+            body_bytes,
+            findings: Vec::new(),
+        }
+        .into()
+    }
+
+    /// The name as declared.
+    pub fn name(&self) -> &str {
+        self.0.header.name()
+    }
+
+    /// What the skill does and when to use it.
+    pub fn description(&self) -> &str {
+        self.0.header.description()
+    }
+
+    /// The whole frontmatter.
+    pub fn header(&self) -> &Header {
+        &self.0.header
+    }
+
+    /// The path of its `SKILL.md`, for a skill on disk.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// Where it was found.
+    pub fn scope(&self) -> Scope {
+        self.0.scope
+    }
+
+    /// What had to be repaired or overlooked to load it from disk.
+    pub fn findings(&self) -> &[Finding] {
+        &self.0.findings
+    }
+
+    /// About how many tokens its instructions cost once loaded.
+    pub fn body_tokens(&self) -> usize {
+        estimate_tokens(self.0.body_bytes)
+    }
+
+    /// Its files.
+    pub fn source(&self) -> &dyn Source {
+        self.0.source.as_ref()
+    }
+
+    /// Reads `SKILL.md` as it is at this moment.
+    pub async fn document(&self) -> Result<Parsed, Error> {
+        let bytes = self.source().read(&SkillPath::skill_file()).await?;
+        Document::parse(&bytes, self.name()).map_err(Error::Invalid)
+    }
+
+    /// The instructions, if they can be had without waiting.
+    pub(crate) fn body_at_hand(&self) -> Option<String> {
+        Some(Document::parse(&self.source().skill_file_at_hand()?, self.name()).ok()?.document.body)
+    }
+}
+
+impl fmt::Debug for Skill {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Skill")
+            .field("name", &self.name())
+            .field("path", &self.path())
+            .finish_non_exhaustive()
+    }
+}

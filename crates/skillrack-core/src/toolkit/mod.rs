@@ -1,0 +1,160 @@
+//! What a model sees of a catalog, and what its tool calls do.
+
+mod arguments;
+mod listing;
+mod page;
+mod payload;
+
+use std::collections::BTreeMap;
+
+use arguments::SkillArguments;
+use serde_json::Value;
+use skillrack_format::{Digest, PathError, SkillPath, ToolDefinition};
+
+use crate::catalog::unknown_skill;
+use crate::markup::escape;
+use crate::{Catalog, Error, Loaded, Message, Skill, ToolOutput};
+
+/// The name of the tool that loads a skill and opens its files.
+pub const SKILL_TOOL: &str = "skill";
+
+/// One conversation's view of a [`Catalog`]: the prompt section, the tools, and what is loaded.
+#[derive(Clone)]
+pub struct Toolkit {
+    catalog: Catalog,
+    shows_folders: bool,
+    loaded: BTreeMap<String, Digest>,
+}
+
+impl Toolkit {
+    /// A toolkit for a new conversation.
+    pub fn new(catalog: Catalog) -> Self {
+        Self { catalog, shows_folders: false, loaded: BTreeMap::new() }
+    }
+
+    /// A toolkit for a conversation that has got as far as `messages`.
+    pub fn resume(catalog: Catalog, messages: &[Message]) -> Self {
+        let loaded =
+            messages.iter().filter_map(Message::loaded).map(|skill| (skill.name.clone(), skill.revision));
+        Self { loaded: loaded.collect(), ..Self::new(catalog) }
+    }
+
+    /// Whether a loaded skill names its folder. Turn it on if the model's tools can reach this machine's files.
+    #[must_use]
+    pub fn with_folders(self, shows_folders: bool) -> Self {
+        Self { shows_folders, ..self }
+    }
+
+    /// The catalog behind it.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// The names of the loaded skills.
+    pub fn loaded(&self) -> impl Iterator<Item = &str> {
+        self.loaded.keys().map(String::as_str)
+    }
+
+    /// The end of the system prompt. It never depends on the task, and is empty if there are no skills.
+    pub fn prompt_section(&self) -> String {
+        listing::section(self.catalog.visible())
+    }
+
+    /// About how many tokens a skill adds to the prompt section.
+    pub fn listing_tokens(skill: &Skill) -> usize {
+        crate::estimate_tokens(listing::entry(skill).len())
+    }
+
+    /// The tools to offer the model. There are none if there are no skills.
+    pub fn tools(&self) -> Vec<ToolDefinition> {
+        let names: Vec<_> =
+            self.catalog.skills().iter().filter(|skill| self.may_open(skill)).map(Skill::name).collect();
+        if names.is_empty() { Vec::new() } else { vec![arguments::skill_tool(&names)] }
+    }
+
+    /// Runs one of [`Self::tools`]. A bad call gives an error result that the model can recover from.
+    pub async fn call(&mut self, tool: &str, arguments: &Value) -> ToolOutput {
+        if tool != SKILL_TOOL {
+            return ToolOutput::error(format!("There is no tool named `{tool}`"));
+        }
+        let arguments: SkillArguments = match arguments::parse(arguments) {
+            Ok(arguments) => arguments,
+            Err(output) => return output,
+        };
+        let outcome = match self.find_for_model(&arguments.name).cloned() {
+            Ok(skill) => self.open(&skill, arguments.path.as_deref(), arguments.offset).await,
+            Err(error) => Err(error),
+        };
+        outcome.unwrap_or_else(ToolOutput::error)
+    }
+
+    /// What the `skill` tool gives: a skill's instructions or, with a path, a page of one of its files.
+    pub async fn open(
+        &mut self,
+        skill: &Skill,
+        path: Option<&str>,
+        offset: usize,
+    ) -> Result<ToolOutput, Error> {
+        match path.map(|path| (path.trim(), path.trim().parse::<SkillPath>())) {
+            None | Some(("", _)) => self.load(skill, None).await,
+            Some((_, Err(PathError::Empty))) => page::open(skill, None, offset).await,
+            Some((_, path)) => page::open(skill, Some(&path?), offset).await,
+        }
+    }
+
+    /// Activates a skill for the user, without asking the model, and gives the messages to append.
+    ///
+    /// `text` replaces `$ARGUMENTS` in the body. Without that token it follows as the user's message.
+    pub async fn activate(&mut self, name: &str, text: &str) -> Result<Vec<Message>, Error> {
+        let skill = self.catalog.find(name)?.clone();
+        let output = self.load(&skill, Some(text)).await?;
+        let took_text = output.loaded.as_ref().is_some_and(|loaded| loaded.arguments.is_some());
+        let activation = output.loaded.map(|loaded| Message::Skill { loaded, text: output.text });
+        Ok(activation
+            .into_iter()
+            .chain((!took_text && !text.is_empty()).then(|| Message::user(text)))
+            .collect())
+    }
+
+    /// Loads a skill ahead of the first turn. There is no message if it is loaded already.
+    pub async fn preload(&mut self, name: &str) -> Result<Option<Message>, Error> {
+        let skill = self.catalog.find(name)?.clone();
+        let output = self.load(&skill, None).await?;
+        Ok(output.loaded.map(|loaded| Message::Skill { loaded, text: output.text }))
+    }
+
+    async fn load(&mut self, skill: &Skill, arguments: Option<&str>) -> Result<ToolOutput, Error> {
+        // The digest comes first: an edit in between then leaves the revision old, to be noticed later.
+        let manifest = skill.source().manifest().await?;
+        let revision = manifest.revision();
+        let body = skill.document().await?.document.body;
+        let filled = arguments.and_then(|arguments| payload::fill_arguments(&body, arguments));
+        if filled.is_none() && self.loaded.get(skill.name()) == Some(&revision) {
+            return Ok(ToolOutput::text(payload::reminder(skill)));
+        }
+        self.loaded.insert(skill.name().to_owned(), revision);
+        let files = manifest.files.iter().map(|(file, _)| file);
+        let arguments = filled.as_ref().and(arguments).map(str::to_owned);
+        Ok(ToolOutput {
+            loaded: Some(Loaded { name: skill.name().to_owned(), revision, arguments }),
+            ..ToolOutput::text(payload::render(
+                skill,
+                filled.as_ref().unwrap_or(&body),
+                files,
+                self.shows_folders,
+            ))
+        })
+    }
+
+    fn may_open(&self, skill: &Skill) -> bool {
+        skill.header().is_model_invocable() || self.loaded.contains_key(skill.name())
+    }
+
+    fn find_for_model(&self, name: &str) -> Result<&Skill, Error> {
+        let visible = self.catalog.visible();
+        let exact = self.catalog.get(name.trim()).filter(|skill| self.may_open(skill));
+        exact
+            .or_else(|| visible.iter().find(|skill| escape(skill.name()) == name))
+            .ok_or_else(|| unknown_skill(name, visible))
+    }
+}

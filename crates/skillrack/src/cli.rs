@@ -1,0 +1,65 @@
+//! The commands and the flags that they share.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::Context as _;
+use clap::{Args, Parser, Subcommand};
+
+use crate::commands::{check, list, prompt, run, search, show, trust, use_skill};
+use crate::failure::Misuse;
+
+/// The skills layer for any AI agent
+#[derive(Parser)]
+#[command(name = "skillrack", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// List skills with their scope and cost, and say why any were skipped
+    List(list::Args),
+    /// Print a skill, or one of its files, as a model gets it
+    Show(show::Args),
+    /// Print what a model is told about the skills
+    Prompt(prompt::Args),
+    /// Rank skills for a query
+    Search(search::Args),
+    /// Print the best skill and a task as one prompt; needs no model
+    Use(use_skill::Args),
+    /// Give a task to a model that can load skills
+    Run(run::Args),
+    /// Trust this workspace's skills, settings and `AGENTS.md`
+    Trust(trust::Args),
+    /// Check skills against the Agent Skills standard
+    Check(check::Args),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args, Clone)]
+pub(crate) struct SkillArgs {
+    /// Read skills from this folder instead of the default places; repeatable
+    #[arg(long = "skills", value_name = "PATH")]
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+/// The text of an argument, or of standard input if it is `-`.
+pub(crate) fn text_or_stdin(argument: String, what: &str) -> anyhow::Result<String> {
+    let text = if argument == "-" {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes)?;
+        skillrack_format::decode(&bytes).context("Failed to read standard input")?.trim_end().to_owned()
+    } else {
+        argument
+    };
+    if text.trim().is_empty() {
+        return Err(Misuse::new(format!("The {what} is empty")).into());
+    }
+    Ok(text)
+}

@@ -1,0 +1,26 @@
+use futures::executor::block_on;
+use skillrack_core::{Message, Toolkit};
+
+use crate::cli::{SkillArgs, text_or_stdin};
+use crate::context::Context;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The task, or `-` to read it from standard input
+    task: String,
+    #[command(flatten)]
+    skills: SkillArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let task = text_or_stdin(args.task, "task")?;
+    let catalog = Context::load()?.catalog(&args.skills)?;
+    let Some(skill) = catalog.search(&task, 1)?.pop() else {
+        terminal::status("No skill fits, so this is the task alone");
+        return Ok(terminal::print_block(&task)?);
+    };
+    let messages = block_on(Toolkit::new(catalog.clone()).with_folders(true).activate(skill.name(), &task))?;
+    terminal::status(format!("Using `{}`", skill.name()));
+    Ok(terminal::print_block(&messages.iter().map(Message::text).collect::<Vec<_>>().join("\n\n"))?)
+}

@@ -1,0 +1,69 @@
+//! Changes the user's configuration, keeping its comments and layout.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Context as _;
+use toml_edit::{Array, DocumentMut, TableLike};
+
+use super::{invalid, read_text};
+
+/// Adds a workspace to the trusted ones, or removes every entry that `names_it`.
+pub(crate) fn set_trust(
+    config: &Path,
+    workspace: &Path,
+    trusted: bool,
+    names_it: impl Fn(&Path) -> bool,
+) -> anyhow::Result<()> {
+    let workspace = workspace.to_str().context("The workspace's path is not valid Unicode")?;
+    edit_skills(config, |skills| {
+        let list = skills.entry("trusted_workspaces").or_insert(toml_edit::value(Array::new()));
+        let list = list.as_array_mut().context("`skills.trusted_workspaces` is not a list")?;
+        let is_it = |entry: &toml_edit::Value| entry.as_str().is_some_and(|entry| names_it(Path::new(entry)));
+        if !trusted {
+            list.retain(|entry| !is_it(entry));
+        } else if !list.iter().any(is_it) {
+            list.push(workspace);
+        }
+        Ok(())
+    })
+}
+
+/// Rewrites the `[skills]` table in one step, under a lock.
+fn edit_skills(
+    config: &Path,
+    change: impl FnOnce(&mut dyn TableLike) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    // A dotfile manager's link stays a link.
+    let path = dunce::canonicalize(config).unwrap_or_else(|_| config.to_owned());
+    let folder = path.parent().context("The configuration's path has no folder")?;
+    fs_err::create_dir_all(folder)?;
+    let lock = fs_err::File::create(config.with_file_name(".config.lock"))?;
+    lock.file().lock()?;
+
+    let text = read_text(&path)?;
+    let parsed = text.parse::<DocumentMut>();
+    let mut document = parsed
+        .map_err(|error| invalid(&path, &text, error.span().map(|span| span.start), error.message()))?;
+    change(
+        document
+            .entry("skills")
+            .or_insert(toml_edit::table())
+            .as_table_like_mut()
+            .context("`skills` is not a table")?,
+    )?;
+    let mut edited = document.to_string();
+    if text.contains("\r\n") {
+        edited = skillrack_format::normalize_line_ends(&edited).replace('\n', "\r\n");
+    }
+
+    // A new file is readable by its owner alone, since it may come to hold keys.
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(edited.as_bytes())?;
+    if let Ok(metadata) = path.metadata() {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&path).with_context(|| format!("Failed to save `{}`", path.display()))?;
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! The configuration file, and the part of it that a trusted project may set.
+
+mod edit;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, anyhow};
+pub(crate) use edit::set_trust;
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use skillrack_agent::{Endpoint, ProviderKind};
+
+pub(crate) const PROJECT_FILE: &str = ".skillrack/config.toml";
+
+/// The user's own configuration.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    pub(crate) model: Option<String>,
+    pub(crate) context_window: Option<NonZeroUsize>,
+    pub(crate) providers: BTreeMap<ProviderKind, Endpoint>,
+    pub(crate) skills: Skills,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Skills {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) disabled: BTreeSet<String>,
+    pub(crate) trust_project: bool,
+    pub(crate) trusted_workspaces: Vec<PathBuf>,
+}
+
+/// A project's settings. Trust, endpoints, keys, commands and the sandbox have no place here.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ProjectConfig {
+    pub(crate) skills: ProjectSkills,
+    #[serde(flatten)]
+    others: toml::Table,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ProjectSkills {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) disabled: BTreeSet<String>,
+    #[serde(flatten)]
+    others: toml::Table,
+}
+
+impl ProjectConfig {
+    /// The keys that a project may not set, or that do not exist.
+    pub(crate) fn ignored_keys(&self) -> impl Iterator<Item = String> {
+        self.others.keys().cloned().chain(self.skills.others.keys().map(|key| format!("skills.{key}")))
+    }
+}
+
+/// Where the user's configuration is, whether or not it exists.
+pub(crate) fn path() -> anyhow::Result<PathBuf> {
+    match std::env::var_os("SKILLRACK_CONFIG_PATH").filter(|path| !path.is_empty()) {
+        Some(path) => Ok(std::path::absolute(path)?),
+        None => Ok(etcetera::choose_base_strategy()?.config_dir().join("skillrack").join("config.toml")),
+    }
+}
+
+/// Reads a configuration file. A missing one is an empty one.
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
+    let text = read_text(path)?;
+    toml::from_str(&text)
+        .map_err(|error| invalid(path, &text, error.span().map(|span| span.start), error.message()))
+}
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let bytes = match fs_err::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        bytes => bytes?,
+    };
+    Ok(skillrack_format::decode(&bytes)
+        .with_context(|| format!("Failed to read `{}`", path.display()))?
+        .into_owned())
+}
+
+/// The parser's own rendering quotes the line, which may hold a key.
+fn invalid(path: &Path, text: &str, offset: Option<usize>, message: &str) -> anyhow::Error {
+    let line = text[..text.floor_char_boundary(offset.unwrap_or(0))].matches('\n').count() + 1;
+    anyhow!("{message}").context(format!("Failed to read `{}`, line {line}", path.display()))
+}

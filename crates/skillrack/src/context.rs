@@ -1,0 +1,153 @@
+//! Flags, environment and configuration, resolved into ready objects.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context as _;
+use skillrack_core::{Catalog, Cause, Discovery, Locations, Root, Scope};
+
+use crate::cli::SkillArgs;
+use crate::config::{self, Config, ProjectConfig};
+use crate::failure::Misuse;
+use crate::terminal;
+
+/// More would bury a command's own output; `list` shows all.
+const MOST_WARNINGS: usize = 3;
+
+pub(crate) struct Context {
+    pub(crate) config: Config,
+    pub(crate) config_path: PathBuf,
+    pub(crate) working_dir: PathBuf,
+    pub(crate) workspace: PathBuf,
+    project: ProjectConfig,
+}
+
+impl Context {
+    /// The user's configuration alone.
+    pub(crate) fn without_project() -> anyhow::Result<Self> {
+        let config_path = config::path()?;
+        let working_dir = dunce::canonicalize(".").context("Failed to find the working directory")?;
+        let workspace = Locations::workspace(&working_dir).to_owned();
+        Ok(Self {
+            config: config::read(&config_path)?,
+            config_path,
+            working_dir,
+            workspace,
+            project: ProjectConfig::default(),
+        })
+    }
+
+    /// The user's configuration, and the project's if it is trusted.
+    pub(crate) fn load() -> anyhow::Result<Self> {
+        let mut context = Self::without_project()?;
+        if context.is_trusted() && context.has_project_settings() {
+            context.project = config::read(&context.workspace.join(config::PROJECT_FILE))?;
+            for key in context.project.ignored_keys() {
+                terminal::warning(format!(
+                    "`{key}` in `{}` is ignored: a project cannot set it",
+                    config::PROJECT_FILE
+                ));
+            }
+        }
+        Ok(context)
+    }
+
+    pub(crate) fn is_trusted(&self) -> bool {
+        let skills = &self.config.skills;
+        skills.trust_project || skills.trusted_workspaces.iter().any(|path| self.is_workspace(path))
+    }
+
+    /// Whether a path in the configuration names this workspace.
+    pub(crate) fn is_workspace(&self, path: &Path) -> bool {
+        dunce::canonicalize(self.configured_path(path)).is_ok_and(|path| path == self.workspace)
+    }
+
+    /// A path in the configuration starts at `~` or beside the file.
+    fn configured_path(&self, path: impl AsRef<Path>) -> PathBuf {
+        match (path.as_ref().strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.config_path.with_file_name("").join(path),
+        }
+    }
+
+    fn has_project_settings(&self) -> bool {
+        let path = self.workspace.join(config::PROJECT_FILE);
+        path.is_file() && path != self.config_path
+    }
+
+    pub(crate) fn discovery(&self, args: &SkillArgs) -> anyhow::Result<Discovery> {
+        let roots = if args.folders.is_empty() {
+            self.default_roots()
+        } else {
+            existing(&args.folders)?.iter().map(Root::named).collect()
+        };
+        Ok(Discovery {
+            roots,
+            disabled: &self.config.skills.disabled | &self.project.skills.disabled,
+            ..Discovery::default()
+        })
+    }
+
+    fn default_roots(&self) -> Vec<Root> {
+        let configured: Vec<_> =
+            self.config.skills.paths.iter().map(|path| self.configured_path(path)).collect();
+        let in_project: Vec<_> =
+            self.project.skills.paths.iter().map(|path| self.workspace.join(path)).collect();
+        for missing in configured.iter().chain(&in_project).filter(|path| !path.exists()) {
+            terminal::warning(format!("`{}`, in `skills.paths`, does not exist", missing.display()));
+        }
+        let locations = Locations {
+            working_dir: self.working_dir.clone(),
+            home: std::env::home_dir(),
+            configured: [vec![self.configured_path("skills")], configured].concat(),
+            trust_project: self.is_trusted(),
+        };
+        let mut roots = locations.roots();
+        let after_project = roots.partition_point(|root| root.scope == Scope::Project);
+        roots.splice(
+            after_project..after_project,
+            in_project.into_iter().map(|path| Root { path, scope: Scope::Project, trusted: true }),
+        );
+        roots
+    }
+
+    /// The catalog, with a few warnings about what is missing from it.
+    pub(crate) fn catalog(&self, args: &SkillArgs) -> anyhow::Result<Catalog> {
+        let catalog = self.discovery(args)?.gather();
+        self.warn_of_skipped(&catalog);
+        Ok(catalog)
+    }
+
+    pub(crate) fn warn_of_skipped(&self, catalog: &Catalog) {
+        let is_deliberate =
+            |cause: &Cause| matches!(cause, Cause::Untrusted | Cause::Disabled | Cause::Archived);
+        let problems: Vec<_> =
+            catalog.skipped().iter().filter(|skipped| !is_deliberate(&skipped.cause)).collect();
+        if problems.len() > MOST_WARNINGS {
+            terminal::warning(format!(
+                "Skipped {}; `skillrack list` says why",
+                terminal::count(problems.len(), "skill")
+            ));
+        } else {
+            for skipped in problems {
+                terminal::warning(format!("Skipped {skipped}"));
+            }
+        }
+        self.hint_at_trust(catalog);
+    }
+
+    pub(crate) fn hint_at_trust(&self, catalog: &Catalog) {
+        if let Some(hint) = catalog.trust_hint() {
+            terminal::hint(hint);
+        } else if !self.is_trusted() && self.has_project_settings() {
+            terminal::hint("This workspace's settings are skipped until you run `skillrack trust`");
+        }
+    }
+}
+
+/// Refuses a mistyped path, which would otherwise look like a folder with no skills.
+pub(crate) fn existing(paths: &[PathBuf]) -> Result<&[PathBuf], Misuse> {
+    match paths.iter().find(|path| !path.exists()) {
+        Some(missing) => Err(Misuse::new(format!("`{}` does not exist", missing.display()))),
+        None => Ok(paths),
+    }
+}

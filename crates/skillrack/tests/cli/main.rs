@@ -1,0 +1,7 @@
+//! The real binary, run with a home folder of its own.
+
+mod machine;
+mod reading;
+mod run;
+
+mod trust;
