@@ -37,8 +37,7 @@ def read_events(lines: Iterable[str]) -> list[Event]:
 def _parse_event(row: list[str]) -> Event:
     if len(row) != len(COLUMNS):
         raise ValueError(
-            f"expected {len(COLUMNS)} fields, found {len(row)}; "
-            "a summary with a comma needs double quotes"
+            f"expected {len(COLUMNS)} fields, found {len(row)}; a summary with a comma needs double quotes"
         )
     stamp, kind, summary = (field.strip() for field in row)
     time = datetime.fromisoformat(stamp)
