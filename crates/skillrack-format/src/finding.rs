@@ -66,6 +66,7 @@ macro_rules! rules {
 
 rules! {
     Unreadable "unreadable" Error "Make `SKILL.md` a regular file that you can read",
+    Unsearched "unsearched" Warning "Name the folder directly if it holds skills",
     TooLarge "too-large" Error "Move long material into reference files",
     Encoding "encoding" Error "Save the file as UTF-8",
     Fence "fence" Error "Start the file with a `---` line, and end the frontmatter with another",

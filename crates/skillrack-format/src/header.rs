@@ -100,6 +100,16 @@ impl Header {
         self.text("when_to_use")
     }
 
+    /// What to type after the skill's slash command. An unquoted `[file]`, which YAML takes for a list, counts.
+    pub fn argument_hint(&self) -> Option<String> {
+        match self.fields.get("argument-hint")? {
+            Value::List(items) => {
+                Some(format!("[{}]", items.iter().filter_map(Value::as_text).collect::<Vec<_>>().join(", ")))
+            }
+            _ => self.text("argument-hint").map(str::to_owned),
+        }
+    }
+
     /// `metadata` as strings: scalars as typed, anything nested as JSON.
     pub fn metadata(&self) -> Vec<(&str, String)> {
         let Some(Value::Map(map)) = self.fields.get("metadata") else { return Vec::new() };
@@ -111,12 +121,12 @@ impl Header {
     }
 
     /// `allowed-tools`, which is shown but grants nothing.
-    pub fn allowed_tools(&self) -> Vec<&str> {
+    pub fn allowed_tools(&self) -> Vec<String> {
         self.words("allowed-tools", |c| c == ',' || c.is_whitespace())
     }
 
     /// `tags`, from a list or from text with commas.
-    pub fn tags(&self) -> Vec<&str> {
+    pub fn tags(&self) -> Vec<String> {
         self.words("tags", |c| c == ',')
     }
 
@@ -173,7 +183,14 @@ impl Header {
     }
 
     /// A list's items, or text split at separators outside parentheses.
-    fn words(&self, key: &str, is_separator: fn(char) -> bool) -> Vec<&str> {
+    fn words(&self, key: &str, is_separator: fn(char) -> bool) -> Vec<String> {
+        let (text, is_list) = match self.fields.get(key) {
+            // YAML splits `[Bash(a, b)]` at its comma, so the items are put together again first.
+            Some(Value::List(items)) => {
+                (items.iter().filter_map(Value::as_text).collect::<Vec<_>>().join(", "), true)
+            }
+            _ => (self.text(key).unwrap_or_default().to_owned(), false),
+        };
         let mut depth = 0_usize;
         let splits = |c: char| {
             match c {
@@ -181,13 +198,12 @@ impl Header {
                 ')' => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            depth == 0 && is_separator(c)
+            depth == 0 && if is_list { c == ',' } else { is_separator(c) }
         };
-        let words: Vec<_> = match self.fields.get(key) {
-            Some(Value::List(items)) => items.iter().filter_map(Value::as_text).collect(),
-            value => value.and_then(Value::as_text).unwrap_or_default().split(splits).collect(),
-        };
-        words.into_iter().map(str::trim).filter(|word| !word.is_empty()).collect()
+        // A list that is not valid YAML was repaired into text, with its brackets and quotes.
+        let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&text);
+        let words = inner.split(splits).map(|word| word.trim().trim_matches(['"', '\'']));
+        words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
     }
 }
 

@@ -38,6 +38,18 @@ fn descriptions_load_as_their_authors_meant() {
         ("description:No space", "No space", invalid),
         ("description：全角", "全角", invalid),
         ("Description: Capital", "Capital", invalid),
+        ("description: Does x\n(for y) and z", "Does x (for y) and z", invalid),
+        ("description: \"Does x.\nTriggers: y.\"", "Does x. Triggers: y.", invalid),
+        ("description:\n  Note: does x", "Note: does x", Some(Rule::WrongShape)),
+        ("description: |\nDoes x.\nAnd y.", "Does x.\nAnd y.", invalid),
+        ("description: >\n    Does x.\n  And y.", "Does x. And y.", invalid),
+        ("description: \"Emoji \\ud83d\\ude00\"", "Emoji 😀", invalid),
+        ("description: Does x.\n license: MIT", "Does x.", invalid),
+        ("description: Does x.\nversion:1.0", "Does x.", invalid),
+        ("description: Does x.\nmetadata:\n    a: 1\n\tb: 2", "Does x.", invalid),
+        ("description: For: x\n  # reword", "For: x", invalid),
+        ("description: Does x.\n  #license: MIT\nallowed-tools: Read Write #note", "Does x.", None),
+        ("description: Use for # headings", "Use for # headings", cut),
         ("description: Fixes bug #12 today", "Fixes bug #12 today", cut),
         ("description: Posts in\n  #general daily", "Posts in #general daily", cut),
         ("description: Counts the # of rows", "Counts the # of rows", cut),
@@ -87,7 +99,10 @@ fn every_way_of_saving_a_file_gives_the_same_header() {
     let clean = "---\nname: café\ndescription: >\n  Two\n  lines\n---\nBody\n";
     let utf16 =
         |order: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(order).collect();
-    let saved: [Vec<u8>; 7] = [
+    let saved: [Vec<u8>; 10] = [
+        clean.replace("---", "--- # fence").into(),
+        format!("# Title\n\n{clean}").into(),
+        format!("  {}", clean.replace('\n', "\n  ")).into(),
         clean.replace('\n', "\r\n").into(),
         clean.replace('\n', "\r").into(),
         format!("\u{feff}\u{feff}{clean}").into(),
@@ -138,6 +153,10 @@ fn extension_keys_are_read_only_in_their_own_shape() {
     .document
     .header;
     assert_eq!(header.allowed_tools(), ["Bash(git add, commit:*)", "Read"]);
+    for written in ["[Bash(a, b), *]", "\"Bash(a, b)\", \"*\"", "[Bash(a, b), '*']"] {
+        let header = parse(&format!("description: D\nallowed-tools: {written}")).unwrap().document.header;
+        assert_eq!(header.allowed_tools(), ["Bash(a, b)", "*"]);
+    }
     assert_eq!(header.tags(), ["a", "b c"]);
     assert_eq!(json!([header.defaults(), header.extra()]), json!([{"max_iterations": 5}, {}]));
     assert_eq!(
