@@ -173,3 +173,15 @@ async fn a_reply_that_breaks_off_or_stalls_is_an_error_and_is_not_repeated() {
         }
     }
 }
+
+#[tokio::test]
+async fn compatible_servers_may_leave_out_or_repeat_indexes_and_end_without_done() {
+    for index in [json!(null), json!(0)] {
+        let call = |name| json!({"index": index, "id": name, "function": {"name": "skill", "arguments": json!({"name": name}).to_string()}});
+        let frame = json!({"choices": [{"delta": {"tool_calls": [call("notes"), call("other")]}, "finish_reason": "tool_calls"}]});
+        let server = ModelServer::playing([Step::Raw(vec![frame]), Step::say("Done")]);
+        let (outcome, events) = run(provider(ProviderKind::OpenAi, &server)).await;
+        assert_eq!(outcome.unwrap().text, "Done");
+        assert_eq!(events.iter().filter(|event| matches!(event, Event::SkillLoaded { .. })).count(), 2);
+    }
+}

@@ -23,6 +23,8 @@ pub enum Step {
     Drop(String),
     /// Streams some text, then stays silent.
     Stall(String),
+    /// Sends exactly these server-sent events.
+    Raw(Vec<Value>),
 }
 
 impl Step {
@@ -95,6 +97,13 @@ fn respond(path: &str, step: &Step, serial: usize) -> Response<Body> {
     let (text, calls) = match step {
         Step::Say(text) | Step::Drop(text) | Step::Stall(text) => (text.as_str(), &[][..]),
         Step::Call(calls) => ("", &calls[..]),
+        Step::Raw(frames) => {
+            let frames = wire::server_sent(frames.clone(), Vec::new());
+            return Response::builder()
+                .header("content-type", frames.content_type)
+                .body(frames.content.concat().into())
+                .unwrap();
+        }
         Step::Fail(status, retry_after, message) => {
             let response = retry_after
                 .iter()

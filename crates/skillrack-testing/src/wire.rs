@@ -42,7 +42,7 @@ pub(crate) fn frames(path: &str, text: &str, calls: &[(String, Value)], serial: 
     }
 }
 
-fn server_sent(content: Vec<Value>, closing: Vec<Value>) -> Frames {
+pub(crate) fn server_sent(content: Vec<Value>, closing: Vec<Value>) -> Frames {
     let frame = |data: Value| match (data["type"].as_str(), data.as_str()) {
         (Some(event), _) => format!("event: {event}\ndata: {data}\n\n"),
         (_, Some(raw)) => format!("data: {raw}\n\n"),

@@ -1,5 +1,6 @@
 //! OpenAI's, Anthropic's and Gemini's wire formats, through `genai`.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -14,6 +15,7 @@ use reqwest::Url;
 use serde::Deserialize;
 use skillrack_core::{Message, ToolCall};
 
+use super::chat_frames::ChatFrames;
 use super::failure::RawError;
 use super::{is_from_user, joined_text, replayable_arguments};
 use crate::{Event, Events, ModelName, ProviderKind, Reply, Request, SetupError, Usage};
@@ -53,7 +55,9 @@ impl Hosted {
         timeout: Duration,
         events: Events<'_>,
     ) -> Result<Reply, RawError> {
+        let frames = self.is(AdapterKind::OpenAI).then(Arc::<ChatFrames>::default);
         let options = ChatOptions {
+            raw_frame_sink: frames.clone().map(|frames| frames as _),
             temperature: request.sampling.temperature,
             max_tokens: request.sampling.max_tokens,
             stream_header_timeout: Some(timeout),
@@ -68,21 +72,21 @@ impl Hosted {
             .exec_chat_stream(self.target.clone(), self.chat_request(request), Some(&options))
             .await;
         let mut stream = response.map_err(|error| classify(&error))?.stream;
+        let mut text = String::new();
         while let Some(event) = stream.next().await {
             match event.map_err(|error| classify(&error))? {
                 ChatStreamEvent::Chunk(chunk) if !chunk.content.is_empty() => {
+                    text.push_str(&chunk.content);
                     events(Event::Text { text: chunk.content });
                 }
                 // For Gemini, `genai` makes up an end when the connection drops.
-                ChatStreamEvent::End(end)
-                    if end.captured_stop_reason.is_some() || !self.is(AdapterKind::Gemini) =>
-                {
+                ChatStreamEvent::End(end) if frames.is_none() && end.captured_stop_reason.is_some() => {
                     return Ok(reply(end));
                 }
                 _ => {}
             }
         }
-        Err(RawError::ended_early())
+        frames.and_then(|frames| frames.finish(text)).ok_or_else(RawError::ended_early)
     }
 
     fn is(&self, adapter: AdapterKind) -> bool {

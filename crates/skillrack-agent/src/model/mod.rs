@@ -1,10 +1,14 @@
 //! Models: one trait, and the providers behind it.
 
+mod chat_frames;
 mod failure;
 mod hosted;
 mod name;
 mod ollama;
 mod provider;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
 
 use async_trait::async_trait;
 pub use failure::{Failure, ModelError};
@@ -81,4 +85,11 @@ fn joined_text(messages: &[Message]) -> String {
 /// A call's arguments as they may be sent back: providers refuse anything but an object.
 fn replayable_arguments(call: &ToolCall) -> Value {
     if call.arguments.is_object() { call.arguments.clone() } else { Value::Object(serde_json::Map::new()) }
+}
+
+/// Some servers give calls no id, and a conversation may be resumed with a provider that needs them unique.
+fn new_call_id() -> String {
+    static CALLS: AtomicU64 = AtomicU64::new(0);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+    format!("call_{now:x}_{}", CALLS.fetch_add(1, Ordering::Relaxed))
 }

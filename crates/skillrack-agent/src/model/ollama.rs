@@ -1,8 +1,7 @@
 //! Ollama's `/api/chat`. `genai` has an adapter for it, but no way to send `num_ctx`, without which
 //! Ollama silently drops the start of a long prompt.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use reqwest::Url;
 use serde_json::{Value, json};
@@ -10,7 +9,7 @@ use skillrack_core::format::ToolDefinition;
 use skillrack_core::{Message, ToolCall};
 
 use super::failure::RawError;
-use super::{is_from_user, joined_text, replayable_arguments};
+use super::{is_from_user, joined_text, new_call_id, replayable_arguments};
 use crate::{Event, Events, Reply, Request, Usage};
 
 /// Room for a catalog, a few skills and a conversation, in memory that a laptop has.
@@ -120,11 +119,4 @@ fn absorb(chunk: &Value, reply: &mut Reply, events: Events<'_>) {
         output_tokens: count("eval_count"),
     };
     reply.cut_short = (chunk["done_reason"] == "length").then(|| "length".to_owned());
-}
-
-/// Older servers give calls no id, and a conversation may be resumed with a provider that needs them unique.
-fn new_call_id() -> String {
-    static CALLS: AtomicU64 = AtomicU64::new(0);
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-    format!("call_{now:x}_{}", CALLS.fetch_add(1, Ordering::Relaxed))
 }
