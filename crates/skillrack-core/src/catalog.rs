@@ -16,6 +16,7 @@ struct Snapshot {
     visible: Vec<Skill>,
     skipped: Vec<Skipped>,
     index: OnceLock<Index>,
+    topics: OnceLock<Vec<String>>,
 }
 
 impl Catalog {
@@ -32,7 +33,18 @@ impl Catalog {
     pub(crate) fn assemble(mut skills: Vec<Skill>, skipped: Vec<Skipped>) -> Self {
         skills.sort_by(|left, right| left.name().cmp(right.name()));
         let visible = skills.iter().filter(|skill| skill.header().is_model_invocable()).cloned().collect();
-        Self(Arc::new(Snapshot { skills, visible, skipped, index: OnceLock::new() }))
+        Self(Arc::new(Snapshot { skills, visible, skipped, index: OnceLock::new(), topics: OnceLock::new() }))
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.skills(), other.skills());
+        ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(ours, theirs)| ours.is_same(theirs))
+            && self.skipped() == other.skipped()
+    }
+
+    pub(crate) fn topics(&self) -> &[String] {
+        self.0.topics.get_or_init(|| crate::topics::of(self.visible()))
     }
 
     /// Every skill, sorted by name.
@@ -67,6 +79,11 @@ impl Catalog {
     /// The skill with this name, or an error that offers the nearest names.
     pub fn find(&self, name: &str) -> Result<&Skill, Error> {
         self.get(name).ok_or_else(|| unknown_skill(name, self.skills()))
+    }
+
+    /// Builds the index now, so that the first search need not.
+    pub fn prepare_search(&self) {
+        let _ = self.search("", 1);
     }
 
     /// The visible skills that best match a query, best first. The first search builds the index.

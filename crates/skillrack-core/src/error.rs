@@ -16,6 +16,12 @@ pub enum Error {
         /// The names most like it.
         nearest: Vec<String>,
     },
+    /// The model called a tool that does not exist.
+    #[error("There is no tool named `{0}`")]
+    UnknownTool(String),
+    /// The model's arguments are not what the tool takes.
+    #[error("The arguments do not fit the tool's schema: {0}")]
+    Arguments(serde_json::Error),
     /// The skill has no such file.
     #[error("The skill has no file `{path}`{}", suggest(nearest))]
     UnknownFile {
@@ -28,7 +34,7 @@ pub enum Error {
     #[error(transparent)]
     Path(#[from] PathError),
     /// A link leads out of the skill, or to something that is no part of it.
-    #[error("`{0}` is a link that leads outside the skill")]
+    #[error("`{0}` is a link that is absolute or leads outside the skill")]
     Outside(SkillPath),
     /// There is no such page.
     #[error("`offset` {offset} is past the end: there are {length} bytes")]

@@ -27,20 +27,23 @@
 mod catalog;
 mod discovery;
 mod error;
+mod live;
 pub mod markup;
 mod search;
 mod skill;
 mod source;
 mod toolkit;
+mod topics;
 mod transcript;
 
 pub use catalog::Catalog;
 pub use discovery::{Cause, Discovery, Found, Locations, Root, Scope, Skipped, scan};
 pub use error::Error;
+pub use live::LiveCatalog;
 pub use skill::Skill;
 pub use skillrack_format as format;
 pub use source::Source;
-pub use toolkit::{SKILL_TOOL, Toolkit};
+pub use toolkit::{SEARCH_TOOL, SKILL_TOOL, Toolkit, ToolkitOptions, results_json};
 pub use transcript::{Loaded, Message, ToolCall, ToolOutput};
 
 /// An estimate of what `bytes` of text cost a model.

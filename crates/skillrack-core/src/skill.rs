@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skillrack_format::limits::Tally;
-use skillrack_format::{Document, Finding, Header, Parsed, SkillPath};
+use skillrack_format::{Digest, Document, Finding, Header, Parsed, SkillPath};
 
-use crate::source::Memory;
+use crate::source::{Memory, Stamp};
 use crate::{Error, Found, Scope, Skipped, Source, estimate_tokens};
 
 /// A skill's frontmatter, and the way to its instructions and files. Cloning is cheap.
@@ -20,6 +20,14 @@ pub(crate) struct Details {
     pub(crate) scope: Scope,
     pub(crate) body_bytes: usize,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) version: Version,
+}
+
+/// What changes whenever a skill's `SKILL.md` does.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Version {
+    Stamp(Stamp),
+    Content(Digest),
 }
 
 impl From<Details> for Skill {
@@ -48,11 +56,17 @@ impl Skill {
         let skill_file = SkillPath::skill_file();
         let bytes = files.get(&skill_file).ok_or_else(|| Error::unknown_file(&skill_file))?;
         let Document { header, body } = Document::parse(bytes, "").map_err(Error::Invalid)?.document;
-        Ok(Self::from_source(header, body.len(), Memory(files)))
+        Ok(Self::from_source(header, body.len(), Digest::of(bytes), Memory(files)))
     }
 
-    /// A skill whose files lie elsewhere. `body_bytes` is the length of its instructions.
-    pub fn from_source(header: Header, body_bytes: usize, source: impl Source + 'static) -> Self {
+    /// A skill whose files lie elsewhere. `body_bytes` is the length of its instructions, and `digest`
+    /// that of its `SKILL.md`.
+    pub fn from_source(
+        header: Header,
+        body_bytes: usize,
+        digest: Digest,
+        source: impl Source + 'static,
+    ) -> Self {
         Details {
             header,
             source: Box::new(source),
@@ -60,6 +74,7 @@ impl Skill {
             scope: Scope::Program,
             body_bytes,
             findings: Vec::new(),
+            version: Version::Content(digest),
         }
         .into()
     }
@@ -108,6 +123,23 @@ impl Skill {
     pub async fn document(&self) -> Result<Parsed, Error> {
         let bytes = self.source().read(&SkillPath::skill_file()).await?;
         Document::parse(&bytes, self.name()).map_err(Error::Invalid)
+    }
+
+    /// Whether both are the same `SKILL.md` in the same place.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let is_same_file = self.path().is_some()
+            && (self.path(), self.scope(), &self.0.version)
+                == (other.path(), other.scope(), &other.0.version);
+        Arc::ptr_eq(&self.0, &other.0) || is_same_file
+    }
+
+    /// Changes whenever what search knows of the skill does.
+    pub(crate) fn fingerprint(&self) -> Digest {
+        match &self.0.version {
+            Version::Stamp(stamp) => stamp.digest(self.path().unwrap_or(Path::new(""))),
+            // The name may be the folder's.
+            Version::Content(digest) => Digest::of(format!("{digest}{}", self.name()).as_bytes()),
+        }
     }
 
     /// The instructions, if they can be had without waiting.

@@ -90,6 +90,12 @@ pub struct ToolOutput {
     /// The skill whose instructions the text holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub loaded: Option<Loaded>,
+    /// The skills that the text names as candidates.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shown: Vec<String>,
+    /// The same result as JSON, for programs. It is no part of a conversation.
+    #[serde(skip)]
+    pub structured: Option<Value>,
 }
 
 impl ToolOutput {

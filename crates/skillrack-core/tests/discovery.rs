@@ -124,3 +124,14 @@ fn hostile_entries_are_skipped_and_their_neighbours_load() {
         "{causes:#?}"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn copies_links_and_stray_pages_do_not_displace_a_skill() {
+    let folder = TestFolder::default();
+    folder.skill("deploy", "Real", "").write("backup/SKILL.md", "---\nname: deploy\ndescription: Old\n---\n");
+    folder.skill("lib/badge", "Linked", "").link("alias", "lib/badge").write("skill.md", "About our skills");
+    let catalog = Catalog::from_folders([folder.root()]);
+    assert_eq!(summary(&catalog), [("badge", "Linked", Scope::Named), ("deploy", "Real", Scope::Named)]);
+    assert_eq!(catalog.skills()[0].findings(), []);
+}

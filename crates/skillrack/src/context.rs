@@ -1,9 +1,10 @@
 //! Flags, environment and configuration, resolved into ready objects.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context as _;
-use skillrack_core::{Catalog, Cause, Discovery, Locations, Root, Scope};
+use skillrack_core::{Catalog, Discovery, LiveCatalog, Locations, Root, Scope};
 
 use crate::cli::SkillArgs;
 use crate::config::{self, Config, ProjectConfig};
@@ -36,19 +37,35 @@ impl Context {
         })
     }
 
-    /// The user's configuration, and the project's if it is trusted.
+    /// The user's configuration, and the project's if it is trusted, with warnings about both.
     pub(crate) fn load() -> anyhow::Result<Self> {
+        let context = Self::read()?;
+        for key in context.project.ignored_keys() {
+            terminal::warning(format!(
+                "`{key}` in `{}` is ignored: a project cannot set it",
+                config::PROJECT_FILE
+            ));
+        }
+        for missing in context.user_paths().chain(context.project_paths()).filter(|path| !path.exists()) {
+            terminal::warning(format!("`{}`, in `skills.paths`, does not exist", missing.display()));
+        }
+        Ok(context)
+    }
+
+    fn read() -> anyhow::Result<Self> {
         let mut context = Self::without_project()?;
         if context.is_trusted() && context.has_project_settings() {
             context.project = config::read(&context.workspace.join(config::PROJECT_FILE))?;
-            for key in context.project.ignored_keys() {
-                terminal::warning(format!(
-                    "`{key}` in `{}` is ignored: a project cannot set it",
-                    config::PROJECT_FILE
-                ));
-            }
         }
         Ok(context)
+    }
+
+    fn user_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.config.skills.paths.iter().map(|path| self.configured_path(path))
+    }
+
+    fn project_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.project.skills.paths.iter().map(|path| self.workspace.join(path))
     }
 
     pub(crate) fn is_trusted(&self) -> bool {
@@ -80,32 +97,46 @@ impl Context {
         } else {
             existing(&args.folders)?.iter().map(Root::named).collect()
         };
+        let settings_files = vec![self.config_path.clone(), self.workspace.join(config::PROJECT_FILE)];
         Ok(Discovery {
             roots,
             disabled: &self.config.skills.disabled | &self.project.skills.disabled,
+            settings_files,
             ..Discovery::default()
         })
     }
 
+    /// A catalog that follows edits to the skills and to the configuration. `base` adds to what is gathered.
+    pub(crate) fn live_catalog(&self, args: &SkillArgs, base: Discovery) -> anyhow::Result<LiveCatalog> {
+        let (args, last) = (args.clone(), Mutex::new(self.discovery(args)?));
+        let live = LiveCatalog::watch(move || {
+            let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+            // A configuration that is being edited, or is broken, leaves the last good one in force.
+            if let Ok(discovery) = Self::read().and_then(|context| context.discovery(&args)) {
+                *last = discovery;
+            }
+            Discovery {
+                skills: base.skills.clone(),
+                client_folders: base.client_folders.clone(),
+                ..last.clone()
+            }
+        });
+        self.warn_of_skipped(&live.last());
+        Ok(live)
+    }
+
     fn default_roots(&self) -> Vec<Root> {
-        let configured: Vec<_> =
-            self.config.skills.paths.iter().map(|path| self.configured_path(path)).collect();
-        let in_project: Vec<_> =
-            self.project.skills.paths.iter().map(|path| self.workspace.join(path)).collect();
-        for missing in configured.iter().chain(&in_project).filter(|path| !path.exists()) {
-            terminal::warning(format!("`{}`, in `skills.paths`, does not exist", missing.display()));
-        }
         let locations = Locations {
             working_dir: self.working_dir.clone(),
             home: std::env::home_dir(),
-            configured: [vec![self.configured_path("skills")], configured].concat(),
+            configured: [self.configured_path("skills")].into_iter().chain(self.user_paths()).collect(),
             trust_project: self.is_trusted(),
         };
         let mut roots = locations.roots();
         let after_project = roots.partition_point(|root| root.scope == Scope::Project);
         roots.splice(
             after_project..after_project,
-            in_project.into_iter().map(|path| Root { path, scope: Scope::Project, trusted: true }),
+            self.project_paths().map(|path| Root { path, scope: Scope::Project, trusted: true }),
         );
         roots
     }
@@ -118,10 +149,8 @@ impl Context {
     }
 
     pub(crate) fn warn_of_skipped(&self, catalog: &Catalog) {
-        let is_deliberate =
-            |cause: &Cause| matches!(cause, Cause::Untrusted | Cause::Disabled | Cause::Archived);
         let problems: Vec<_> =
-            catalog.skipped().iter().filter(|skipped| !is_deliberate(&skipped.cause)).collect();
+            catalog.skipped().iter().filter(|skipped| skipped.cause.is_problem()).collect();
         if problems.len() > MOST_WARNINGS {
             terminal::warning(format!(
                 "Skipped {}; `skillrack list` says why",

@@ -6,6 +6,8 @@ mod commands;
 mod config;
 mod context;
 mod failure;
+mod log;
+mod mcp_clients;
 mod printer;
 mod terminal;
 
@@ -19,5 +21,6 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    log::start();
     commands::run(cli::Cli::parse().command).unwrap_or_else(|error| failure::report(&error))
 }

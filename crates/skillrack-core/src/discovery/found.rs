@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use skillrack_format::{Document, Finding, Parsed, Rule, SKILL_FILE, Strictness, limits};
+use skillrack_format::{Digest, Document, Finding, Parsed, Rule, SKILL_FILE, Strictness, limits};
 
 use super::scan::{absolute, skill_file_in};
-use crate::skill::Details;
-use crate::source::{Folder, SkillFile};
-use crate::{Cause, Scope, Skill, Skipped};
+use crate::skill::{Details, Version};
+use crate::source::{Folder, SkillFile, Stamp};
+use crate::{Cause, Error, Scope, Skill, Skipped};
 
 /// Enough for nearly every frontmatter. A longer one costs a second read.
 const HEAD_BYTES: u64 = 4_096;
@@ -53,7 +53,15 @@ impl Found {
         match SkillFile::read_whole(&self.skill_file).and_then(|bytes| Document::parse(&bytes, &folder_name))
         {
             Ok(parsed) => {
-                skillrack_format::check(&parsed, named_after_skill.then_some(&folder_name), strictness)
+                let must_match = named_after_skill && !self.is_link_to_namesake(&parsed);
+                let mut findings =
+                    skillrack_format::check(&parsed, must_match.then_some(&folder_name), strictness);
+                if strictness == Strictness::Extensions
+                    && let Err(Error::TooLarge(limit)) = Folder::new(self.skill_file.clone()).list_now()
+                {
+                    findings.push(Finding::new(Rule::TooLarge, 1, limit.to_string()));
+                }
+                findings
             }
             Err(finding) => vec![finding],
         }
@@ -72,8 +80,13 @@ impl Found {
             read_head(&file, &folder_name).map_err(|finding| skip(Cause::Invalid(finding)))?;
 
         // Kiln names a folder after the skill's id.
-        let mut findings = skillrack_format::check_name(&parsed, kiln.is_none().then_some(&folder_name));
+        let must_match = kiln.is_none() && !self.is_link_to_namesake(&parsed);
+        let mut findings = skillrack_format::check_name(&parsed, must_match.then_some(&folder_name));
         findings.extend(parsed.repairs.into_iter().filter(|finding| finding.rule != Rule::YamlAlias));
+        let version = Stamp::of(&file.metadata).map_or_else(
+            || Version::Content(Digest::of(&SkillFile::read_whole(&self.skill_file).unwrap_or_default())),
+            Version::Stamp,
+        );
         let source = Box::new(Folder::new(self.skill_file.clone()));
         Ok(Details {
             header: parsed.document.header,
@@ -82,12 +95,20 @@ impl Found {
             scope,
             body_bytes,
             findings,
+            version,
         }
         .into())
     }
 
     fn folder_name(&self) -> Cow<'_, str> {
         self.skill_file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy()
+    }
+
+    /// Whether the folder is a link of another name to one that is named after the skill.
+    fn is_link_to_namesake(&self, parsed: &Parsed) -> bool {
+        let name = parsed.document.header.name();
+        let target = || self.skill_file.parent()?.read_link().ok();
+        self.folder_name() != name && target().is_some_and(|target| target.ends_with(name))
     }
 
     fn kiln_file(&self) -> PathBuf {

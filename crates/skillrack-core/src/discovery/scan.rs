@@ -7,8 +7,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use skillrack_format::{SKILL_FILE, is_ignored_name};
+use skillrack_format::{Document, SKILL_FILE, is_ignored_name};
 
+use crate::source::SkillFile;
 use crate::{Cause, Found, Skipped};
 
 const MOST_LEVELS: usize = 6;
@@ -24,6 +25,18 @@ pub fn scan(roots: &[PathBuf]) -> Vec<Result<Found, Skipped>> {
 pub(super) struct Scanner {
     /// Real paths. As strings they hash much faster than as paths, which go part by part.
     seen: HashSet<OsString>,
+    pub(super) visited: Visited,
+}
+
+/// Where a change could alter the outcome of a scan.
+#[derive(Default)]
+pub(crate) struct Visited {
+    /// The real folders that were listed.
+    pub(crate) groups: Vec<PathBuf>,
+    /// The real folders of skills.
+    pub(crate) skills: Vec<PathBuf>,
+    /// The roots and links that led to them, and other single files that matter.
+    pub(crate) anchors: Vec<PathBuf>,
 }
 
 struct Folder {
@@ -32,12 +45,20 @@ struct Folder {
 }
 
 enum Contents {
-    Skill(Found),
-    Folders(Vec<Result<Folder, Skipped>>),
+    /// A skill, and whether its `SKILL.md` is a link.
+    Skill(Found, bool),
+    /// The folders inside, and where the links among them point.
+    Folders(Vec<Result<Folder, Skipped>>, Vec<PathBuf>),
 }
 
 impl Scanner {
+    /// Lets later scans find the same folders again.
+    pub(super) fn forget(&mut self) {
+        self.seen.clear();
+    }
+
     pub(super) fn scan(&mut self, root: &Path) -> Vec<Result<Found, Skipped>> {
+        self.visited.anchors.push(absolute(root));
         if !root.is_dir() {
             let found = Found::at(root);
             let real =
@@ -73,10 +94,19 @@ impl Scanner {
                 outcomes.push(Err(Skipped::new(&first.path, Cause::Unreachable(cause))));
                 break;
             }
-            for contents in folders.into_par_iter().map(|folder| look_in(&folder)).collect::<Vec<_>>() {
+            let contents: Vec<_> = folders.par_iter().map(look_in).collect();
+            for (folder, contents) in folders.into_iter().zip(contents) {
                 match contents {
-                    Contents::Skill(found) => outcomes.push(Ok(found)),
-                    Contents::Folders(folders) => level.extend(folders),
+                    Contents::Skill(found, is_link) => {
+                        self.visited.anchors.extend(is_link.then(|| found.skill_file.clone()));
+                        self.visited.skills.push(folder.real);
+                        outcomes.push(Ok(found));
+                    }
+                    Contents::Folders(folders, links) => {
+                        self.visited.anchors.extend(links);
+                        self.visited.groups.push(folder.real);
+                        level.extend(folders);
+                    }
                 }
             }
         }
@@ -103,37 +133,48 @@ fn follow(path: PathBuf) -> Result<Folder, Skipped> {
 pub(super) fn skill_file_in(folder: &Path) -> Option<Found> {
     let real = folder.to_owned();
     match look_in(&Folder { path: real.clone(), real }) {
-        Contents::Skill(found) => Some(found),
-        Contents::Folders(_) => None,
+        Contents::Skill(found, _) => Some(found),
+        Contents::Folders(..) => None,
     }
 }
 
 fn look_in(folder: &Folder) -> Contents {
     // Most folders are skills, and asking for one name is cheaper than listing them.
     let skill_file = folder.path.join(SKILL_FILE);
-    if skill_file.symlink_metadata().is_ok() {
-        return Contents::Skill(Found { skill_file });
+    if let Ok(metadata) = skill_file.symlink_metadata() {
+        return Contents::Skill(Found { skill_file }, metadata.is_symlink());
     }
     list(folder).unwrap_or_else(|error| {
         let cause = Cause::Unreachable(format!("The folder cannot be read: {error}"));
-        Contents::Folders(vec![Err(Skipped::new(&folder.path, cause))])
+        Contents::Folders(vec![Err(Skipped::new(&folder.path, cause))], Vec::new())
     })
 }
 
 fn list(folder: &Folder) -> io::Result<Contents> {
-    let mut entries = Vec::new();
+    let (mut entries, mut other_case) = (Vec::new(), None);
     for entry in folder.path.read_dir()? {
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
         if name.eq_ignore_ascii_case(SKILL_FILE) && !kind.is_dir() {
-            return Ok(Contents::Skill(Found { skill_file: entry.path() }));
-        }
-        if (kind.is_dir() || kind.is_symlink()) && !name.to_str().is_some_and(is_ignored_name) {
+            other_case = Some((Found { skill_file: entry.path() }, kind.is_symlink()));
+        } else if (kind.is_dir() || kind.is_symlink()) && !name.to_str().is_some_and(is_ignored_name) {
             entries.push((kind.is_symlink(), name));
         }
     }
+    // A page about skills that is called `skill.md` must not hide the skills beside it.
+    let is_skill = |found: &Found| {
+        SkillFile::read_whole(&found.skill_file).is_ok_and(|bytes| Document::parse(&bytes, "skill").is_ok())
+    };
+    if let Some((found, is_link)) = other_case.filter(|(found, _)| entries.is_empty() || is_skill(found)) {
+        return Ok(Contents::Skill(found, is_link));
+    }
     // A folder goes before a link to it.
     entries.sort_unstable();
+    let links = entries
+        .iter()
+        .filter(|(is_link, _)| *is_link)
+        .filter_map(|(_, name)| folder.real.join(name).read_link().ok());
+    let targets = links.map(|target| folder.real.join(target)).collect();
     let child = |(is_link, name): (bool, OsString)| {
         let path = folder.path.join(&name);
         if !is_link {
@@ -145,5 +186,5 @@ fn list(folder: &Folder) -> io::Result<Contents> {
             Err(_) => true,
         })
     };
-    Ok(Contents::Folders(entries.into_iter().filter_map(child).collect()))
+    Ok(Contents::Folders(entries.into_iter().filter_map(child).collect(), targets))
 }

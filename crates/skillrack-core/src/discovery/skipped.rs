@@ -35,9 +35,19 @@ pub enum Cause {
     /// The configuration switches it off.
     #[error("The skill is disabled in the configuration")]
     Disabled,
+    /// The client reads its folder by itself.
+    #[error("The client lists this skill by itself")]
+    ListedByClient,
     /// Its Kiln project has archived it.
     #[error("The skill is archived in Kiln")]
     Archived,
+}
+
+impl Cause {
+    /// Whether something is wrong, as opposed to left out on purpose.
+    pub fn is_problem(&self) -> bool {
+        matches!(self, Self::Invalid(_) | Self::Unreachable(_) | Self::Shadowed { .. })
+    }
 }
 
 impl Skipped {

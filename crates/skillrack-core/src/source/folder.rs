@@ -68,6 +68,10 @@ impl Folder {
         Self { skill_file, digests: Mutex::default() }
     }
 
+    pub(crate) fn list_now(&self) -> Result<Vec<FileEntry>, Error> {
+        self.list(&self.open_root()?)
+    }
+
     fn open_root(&self) -> Result<Dir, Error> {
         let folder = self.skill_file.parent().unwrap_or(Path::new("."));
         Dir::open_ambient_dir(folder, cap_std::ambient_authority()).map_err(read_error("."))
@@ -116,7 +120,7 @@ impl Folder {
 #[async_trait]
 impl Source for Folder {
     async fn files(&self) -> Result<Vec<FileEntry>, Error> {
-        self.list(&self.open_root()?)
+        self.list_now()
     }
 
     async fn manifest(&self) -> Result<Manifest, Error> {

@@ -10,6 +10,7 @@ use async_trait::async_trait;
 pub(crate) use folder::{Folder, SkillFile};
 pub(crate) use memory::Memory;
 use skillrack_format::{FileEntry, Manifest, SkillPath};
+pub(crate) use stamp::Stamp;
 
 use crate::Error;
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use skillrack_format::ToolDefinition;
 
-use crate::{SKILL_TOOL, ToolOutput};
+use crate::{Error, SEARCH_TOOL, SKILL_TOOL};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,14 +16,28 @@ pub(super) struct SkillArguments {
     pub(super) offset: usize,
 }
 
-pub(super) fn skill_tool(names: &[&str]) -> ToolDefinition {
+#[derive(Deserialize)]
+pub(super) struct SearchArguments {
+    pub(super) query: Option<String>,
+    #[serde(default, deserialize_with = "count")]
+    pub(super) limit: usize,
+    #[serde(default, deserialize_with = "count")]
+    pub(super) offset: usize,
+}
+
+/// `names` are all that the model may choose from, if they are few enough to list.
+pub(super) fn skill_tool(names: Option<Vec<&str>>) -> ToolDefinition {
+    let mut name = json!({ "type": "string", "description": "The skill's name" });
+    if let Some(names) = names {
+        name["enum"] = names.into();
+    }
     ToolDefinition {
         name: SKILL_TOOL.to_owned(),
         description: "Load a skill's instructions or, with `path`, read one of its files.".to_owned(),
         parameters: json!({
             "type": "object",
             "properties": {
-                "name": { "type": "string", "description": "The skill's name", "enum": names },
+                "name": name,
                 "path": { "type": "string", "description": "A file or folder in the skill. Omit it to load the instructions" },
                 "offset": { "type": "integer", "description": "Where to continue a long file" },
             },
@@ -32,14 +46,30 @@ pub(super) fn skill_tool(names: &[&str]) -> ToolDefinition {
     }
 }
 
+pub(super) fn search_tool() -> ToolDefinition {
+    ToolDefinition {
+        name: SEARCH_TOOL.to_owned(),
+        description: "Find skills for a task. An empty query pages through all of them.".to_owned(),
+        parameters: json!({
+            "type": "object",
+            "properties": {
+                "query": { "type": "string", "description": "The task, or words about it" },
+                "limit": { "type": "integer", "description": "The most results, up to 100" },
+                "offset": { "type": "integer", "description": "How many results to skip" },
+            },
+            "required": ["query"],
+        }),
+    }
+}
+
 /// Takes an object, or the JSON text in which OpenAI's API delivers one.
-pub(super) fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T, ToolOutput> {
+pub(super) fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T, Error> {
     let parsed = match arguments {
         Value::String(text) => serde_json::from_str(text),
         Value::Null => T::deserialize(json!({})),
         _ => T::deserialize(arguments),
     };
-    parsed.map_err(|error| ToolOutput::error(format!("The arguments do not fit the tool's schema: {error}")))
+    parsed.map_err(Error::Arguments)
 }
 
 /// Models also send a number as `null`, as `"10"` or as `10.0`.

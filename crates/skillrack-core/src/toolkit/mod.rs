@@ -2,34 +2,47 @@
 
 mod arguments;
 mod listing;
+mod options;
 mod page;
 mod payload;
+mod results;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arguments::SkillArguments;
+pub use options::ToolkitOptions;
+pub use results::results_json;
 use serde_json::Value;
 use skillrack_format::{Digest, PathError, SkillPath, ToolDefinition};
 
 use crate::catalog::unknown_skill;
 use crate::markup::escape;
-use crate::{Catalog, Error, Loaded, Message, Skill, ToolOutput};
+use crate::{BYTES_PER_TOKEN, Catalog, Error, Loaded, Message, Skill, ToolOutput};
 
 /// The name of the tool that loads a skill and opens its files.
 pub const SKILL_TOOL: &str = "skill";
+/// The name of the tool that finds skills when they are too many to list.
+pub const SEARCH_TOOL: &str = "search_skills";
 
 /// One conversation's view of a [`Catalog`]: the prompt section, the tools, and what is loaded.
 #[derive(Clone)]
 pub struct Toolkit {
     catalog: Catalog,
-    shows_folders: bool,
+    options: ToolkitOptions,
     loaded: BTreeMap<String, Digest>,
+    /// Skills for users only that the user has activated.
+    unlocked: BTreeSet<String>,
 }
 
 impl Toolkit {
     /// A toolkit for a new conversation.
     pub fn new(catalog: Catalog) -> Self {
-        Self { catalog, shows_folders: false, loaded: BTreeMap::new() }
+        Self {
+            catalog,
+            options: ToolkitOptions::default(),
+            loaded: BTreeMap::new(),
+            unlocked: BTreeSet::new(),
+        }
     }
 
     /// A toolkit for a conversation that has got as far as `messages`.
@@ -39,10 +52,15 @@ impl Toolkit {
         Self { loaded: loaded.collect(), ..Self::new(catalog) }
     }
 
-    /// Whether a loaded skill names its folder. Turn it on if the model's tools can reach this machine's files.
+    /// Sets the budget and the other options.
     #[must_use]
-    pub fn with_folders(self, shows_folders: bool) -> Self {
-        Self { shows_folders, ..self }
+    pub fn with_options(self, options: ToolkitOptions) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Lets the model open a skill that is for users only, because the user activated it elsewhere.
+    pub fn unlock(&mut self, name: &str) {
+        self.unlocked.insert(name.to_owned());
     }
 
     /// The catalog behind it.
@@ -57,35 +75,58 @@ impl Toolkit {
 
     /// The end of the system prompt. It never depends on the task, and is empty if there are no skills.
     pub fn prompt_section(&self) -> String {
-        listing::section(self.catalog.visible())
+        let visible = self.catalog.visible();
+        if visible.is_empty() {
+            String::new()
+        } else if self.is_within_budget() {
+            listing::whole(visible.iter())
+        } else {
+            listing::summary(&self.catalog, self.budget_bytes()) + &listing::list(self.pinned())
+        }
+    }
+
+    /// Whether every skill is listed. If not, the model searches for them.
+    pub fn is_within_budget(&self) -> bool {
+        let unpinned =
+            self.catalog.visible().iter().filter(|skill| !self.options.pinned.contains(skill.name()));
+        listing::fits(unpinned, self.budget_bytes())
     }
 
     /// About how many tokens a skill adds to the prompt section.
     pub fn listing_tokens(skill: &Skill) -> usize {
-        crate::estimate_tokens(listing::entry(skill).len())
+        crate::estimate_tokens(listing::entry(skill, usize::MAX).len())
     }
 
     /// The tools to offer the model. There are none if there are no skills.
     pub fn tools(&self) -> Vec<ToolDefinition> {
+        if !self.is_within_budget() {
+            return vec![arguments::skill_tool(None), arguments::search_tool()];
+        }
         let names: Vec<_> =
             self.catalog.skills().iter().filter(|skill| self.may_open(skill)).map(Skill::name).collect();
-        if names.is_empty() { Vec::new() } else { vec![arguments::skill_tool(&names)] }
+        match (names.is_empty(), self.options.is_stateless) {
+            (true, _) => Vec::new(),
+            (false, false) => vec![arguments::skill_tool(Some(names))],
+            // A client may keep the definition after the skills have changed, so it has no enum.
+            (false, true) => vec![arguments::skill_tool(None), arguments::search_tool()],
+        }
     }
 
     /// Runs one of [`Self::tools`]. A bad call gives an error result that the model can recover from.
     pub async fn call(&mut self, tool: &str, arguments: &Value) -> ToolOutput {
-        if tool != SKILL_TOOL {
-            return ToolOutput::error(format!("There is no tool named `{tool}`"));
+        self.try_call(tool, arguments).await.unwrap_or_else(ToolOutput::error)
+    }
+
+    async fn try_call(&mut self, tool: &str, arguments: &Value) -> Result<ToolOutput, Error> {
+        match tool {
+            SKILL_TOOL => {
+                let SkillArguments { name, path, offset } = arguments::parse(arguments)?;
+                let skill = self.find_for_model(&name)?.clone();
+                self.open(&skill, path.as_deref(), offset).await
+            }
+            SEARCH_TOOL => results::search(&self.catalog, &arguments::parse(arguments)?),
+            _ => Err(Error::UnknownTool(tool.to_owned())),
         }
-        let arguments: SkillArguments = match arguments::parse(arguments) {
-            Ok(arguments) => arguments,
-            Err(output) => return output,
-        };
-        let outcome = match self.find_for_model(&arguments.name).cloned() {
-            Ok(skill) => self.open(&skill, arguments.path.as_deref(), arguments.offset).await,
-            Err(error) => Err(error),
-        };
-        outcome.unwrap_or_else(ToolOutput::error)
     }
 
     /// What the `skill` tool gives: a skill's instructions or, with a path, a page of one of its files.
@@ -96,6 +137,10 @@ impl Toolkit {
         offset: usize,
     ) -> Result<ToolOutput, Error> {
         match path.map(|path| (path.trim(), path.trim().parse::<SkillPath>())) {
+            None | Some(("", _)) if self.options.is_stateless => {
+                let (files, body) = (skill.source().files().await?, skill.document().await?.document.body);
+                Ok(ToolOutput::text(payload::render(skill, &body, files.iter(), self.options.shows_folders)))
+            }
             None | Some(("", _)) => self.load(skill, None).await,
             Some((_, Err(PathError::Empty))) => page::open(skill, None, offset).await,
             Some((_, path)) => page::open(skill, Some(&path?), offset).await,
@@ -141,13 +186,27 @@ impl Toolkit {
                 skill,
                 filled.as_ref().unwrap_or(&body),
                 files,
-                self.shows_folders,
+                self.options.shows_folders,
             ))
         })
     }
 
     fn may_open(&self, skill: &Skill) -> bool {
-        skill.header().is_model_invocable() || self.loaded.contains_key(skill.name())
+        skill.header().is_model_invocable()
+            || self.loaded.contains_key(skill.name())
+            || self.unlocked.contains(skill.name())
+    }
+
+    fn budget_bytes(&self) -> usize {
+        self.options.budget.saturating_mul(BYTES_PER_TOKEN)
+    }
+
+    fn pinned(&self) -> impl Iterator<Item = &Skill> {
+        self.options
+            .pinned
+            .iter()
+            .filter_map(|name| self.catalog.get(name))
+            .filter(|skill| skill.header().is_model_invocable())
     }
 
     fn find_for_model(&self, name: &str) -> Result<&Skill, Error> {

@@ -45,7 +45,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         paths.push(".".into());
     }
     let found = skillrack_core::scan(existing(&paths)?);
-    anyhow::ensure!(!found.is_empty(), "There is no `SKILL.md` in `{}`", paths[0].display());
+    anyhow::ensure!(found.iter().any(Result::is_ok), "There is no `SKILL.md` in `{}`", paths[0].display());
 
     let strictness = if args.spec { Strictness::Standard } else { Strictness::Extensions };
     let working_dir = std::env::current_dir()?;
@@ -54,7 +54,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let errors = findings.iter().filter(|located| located.finding.level == Level::Error).count();
     let summary = format!(
         "Checked {}: {}, {}",
-        count(found.len(), "skill"),
+        count(found.iter().flatten().count(), "skill"),
         count(errors, "error"),
         count(findings.len() - errors, "warning")
     );
@@ -68,7 +68,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn check(found: &Result<Found, Skipped>, strictness: Strictness, working_dir: &Path) -> Vec<Located> {
     let (path, findings) = match found {
         Ok(found) => (&found.skill_file, found.check(strictness)),
-        Err(skipped) => (&skipped.path, vec![Finding::new(Rule::Unreadable, 1, skipped.cause.to_string())]),
+        Err(skipped) => (&skipped.path, vec![Finding::new(Rule::Unsearched, 1, skipped.cause.to_string())]),
     };
     let locate = |finding| Located {
         path: path.strip_prefix(working_dir).unwrap_or(path).display().to_string(),

@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod list;
+pub(crate) mod mcp;
 pub(crate) mod prompt;
 pub(crate) mod run;
 pub(crate) mod search;
@@ -25,6 +26,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Prompt(args) => prompt::run(&args)?,
         Command::Search(args) => search::run(args)?,
         Command::Use(args) => use_skill::run(args)?,
+        Command::Mcp(args) => mcp::run(&args)?,
         Command::Trust(args) => trust::run(&args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

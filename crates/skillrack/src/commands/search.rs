@@ -1,6 +1,5 @@
 use std::io::Write;
 
-use serde_json::json;
 use skillrack_core::markup::{one_line, shorten};
 
 use crate::cli::{SkillArgs, text_or_stdin};
@@ -26,11 +25,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let catalog = Context::load()?.catalog(&args.skills)?;
     let skills = catalog.search(&query, args.limit)?;
     if args.json {
-        let skills: Vec<_> = skills
-            .iter()
-            .map(|skill| json!({ "name": skill.name(), "description": skill.description() }))
-            .collect();
-        return Ok(terminal::print_json(&json!({ "skills": skills }))?);
+        return Ok(terminal::print_json(&skillrack_core::results_json(&skills))?);
     }
     if skills.is_empty() {
         terminal::status("No skill matches");

@@ -1,5 +1,5 @@
 use futures::executor::block_on;
-use skillrack_core::Toolkit;
+use skillrack_core::{Toolkit, ToolkitOptions};
 
 use crate::cli::SkillArgs;
 use crate::context::Context;
@@ -20,7 +20,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let catalog = Context::load()?.catalog(&args.skills)?;
-    let mut toolkit = Toolkit::new(catalog.clone()).with_folders(true);
+    let mut toolkit = Toolkit::new(catalog.clone())
+        .with_options(ToolkitOptions { shows_folders: true, ..ToolkitOptions::default() });
     let output = block_on(toolkit.open(catalog.find(&args.name)?, args.path.as_deref(), args.offset))?;
     Ok(terminal::print_block(&output.text)?)
 }

@@ -1,5 +1,6 @@
+use anyhow::Context as _;
 use futures::executor::block_on;
-use skillrack_core::{Message, Toolkit};
+use skillrack_core::{Message, Toolkit, ToolkitOptions};
 
 use crate::cli::{SkillArgs, text_or_stdin};
 use crate::context::Context;
@@ -20,7 +21,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         terminal::status("No skill fits, so this is the task alone");
         return Ok(terminal::print_block(&task)?);
     };
-    let messages = block_on(Toolkit::new(catalog.clone()).with_folders(true).activate(skill.name(), &task))?;
+    let messages = block_on(
+        Toolkit::new(catalog.clone())
+            .with_options(ToolkitOptions { shows_folders: true, ..ToolkitOptions::default() })
+            .activate(skill.name(), &task),
+    )
+    .with_context(|| format!("Failed to load `{}`", skill.name()))?;
     terminal::status(format!("Using `{}`", skill.name()));
     Ok(terminal::print_block(&messages.iter().map(Message::text).collect::<Vec<_>>().join("\n\n"))?)
 }

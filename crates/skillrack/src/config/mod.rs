@@ -88,5 +88,10 @@ fn read_text(path: &Path) -> anyhow::Result<String> {
 /// The parser's own rendering quotes the line, which may hold a key.
 fn invalid(path: &Path, text: &str, offset: Option<usize>, message: &str) -> anyhow::Error {
     let line = text[..text.floor_char_boundary(offset.unwrap_or(0))].matches('\n').count() + 1;
-    anyhow!("{message}").context(format!("Failed to read `{}`, line {line}", path.display()))
+    // A value in the wrong place may be a key too.
+    let message = match message.split_once("string \"").zip(message.rsplit_once("\", expected")) {
+        Some(((before, _), (_, after))) => format!("{before}a string, expected{after}"),
+        None => message.to_owned(),
+    };
+    anyhow!(message).context(format!("Failed to read `{}`, line {line}", path.display()))
 }

@@ -63,7 +63,7 @@ fn list_says_why_a_skill_does_not_appear() {
       /home/.claude/skills/good/SKILL.md: `good` is shadowed by `/home/.agents/skills/good/SKILL.md`
       /work/.agents/skills/local/SKILL.md: The workspace is not trusted; run `skillrack trust` to load its skills
     -- stderr
-    2 skills, at about 67 tokens in each prompt
+    2 skills, at about 65 tokens in each prompt
     hint: This workspace's skills (1) are skipped until you run `skillrack trust` in it
     ");
 }

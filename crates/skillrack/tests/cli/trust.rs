@@ -36,6 +36,8 @@ fn a_project_cannot_trust_itself_or_set_an_endpoint() {
 #[test]
 fn a_broken_configuration_names_its_line_but_not_its_key() {
     let machine = Machine::new();
+    machine.write(CONFIG, "providers.openai = 'sk-secret'");
+    assert!(machine.run(&["list"]).stderr.ends_with("invalid type: a string, expected struct Endpoint\n"));
     machine.write(CONFIG, "[providers.openai]\napikey = 'sk-secret'");
     assert_snapshot!(machine.run(&["list"]).all(), @r"
     exit 1
