@@ -1,0 +1,40 @@
+# Installs third-party programs under `target/tools` and puts them on `PATH`. Source it from the root.
+tools="$PWD/target/tools"
+
+# install_once NAME PINS COMMAND…: fills `$tools/NAME` by COMMAND, unless it already holds those pins.
+install_once() {
+    local folder="$tools/$1" pins="$2"
+    shift 2
+    [ "$(cat "$folder/.pins" 2>/dev/null)" != "$pins" ] || return 0
+    rm -rf "$folder"
+    "$@" >&2
+    echo "$pins" >"$folder/.pins"
+}
+
+# use_conda NAME VERSION
+use_conda() {
+    install_once "$1" "$2" \
+        micromamba create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "$1=$2"
+    export PATH="$tools/$1/bin:$PATH"
+}
+
+# use_npm FOLDER PACKAGE@VERSION…
+use_npm() {
+    local name="$1" major
+    shift
+    major="$(node --print 'parseInt(process.versions.node)' 2>/dev/null || echo 0)"
+    # The conformance suite crashes on Node 20.
+    [ "$major" -ge 22 ] || use_conda nodejs 24.16.0
+    install_once "$name" "$*" \
+        npm install --prefix "$tools/$name" --loglevel error --ignore-scripts --no-audit --no-fund \
+        --no-update-notifier --save-exact "$@"
+    export PATH="$tools/$name/node_modules/.bin:$PATH"
+}
+
+# use_skillrack debug|release: builds the binary, unless `$SKILLRACK` names one.
+use_skillrack() {
+    [ -z "${SKILLRACK:-}" ] || return 0
+    cargo build --locked --package skillrack --profile "${1/debug/dev}"
+    SKILLRACK="$(realpath "${CARGO_TARGET_DIR:-target}/$1/skillrack")"
+    export SKILLRACK
+}
