@@ -1,0 +1,39 @@
+"""Measures the chosen rows and prints them as a Markdown table."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import table
+from bench.launcher import Launcher, TrialError
+from bench.measure import measure
+from bench.racks import Racks
+from bench.rows import ROWS
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("skills", type=Path, metavar="SKILLS_FOLDER", help="a folder of skill folders")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
+    parser.add_argument("--runs", type=int, default=11, metavar="N", help="timed runs (default: 11)")
+    arguments = parser.parse_intermixed_args()
+    if unknown := [name for name in arguments.rows if name not in ROWS]:
+        parser.error(f"no row is called `{unknown[0]}`; choose from {', '.join(ROWS)}")
+    if arguments.runs < 1:
+        parser.error("`--runs` must be at least 1")
+
+    with tempfile.TemporaryDirectory(prefix="skillrack-bench-") as scratch:
+        launcher = Launcher(Path(scratch))
+        racks = Racks(arguments.skills.resolve(), launcher)
+        print(table.HEADER, flush=True)
+        for name in arguments.rows or ROWS:
+            try:
+                row = ROWS[name](racks)
+                print(table.line(row, measure(row, launcher, arguments.runs)), flush=True)
+            except TrialError as error:
+                sys.exit(f"error: {name}: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""Trials that time a whole command."""
+
+import re
+from pathlib import Path
+
+from bench.launcher import Command, Launcher, TrialError
+from bench.measure import Trial
+from bench.racks import Rack
+
+
+def naming(command: Command, rack: Rack, at_least: int | None = None, cwd: Path | None = None) -> Trial:
+    """A command whose output must name skills of the rack: by default, nearly all."""
+    # Programs differ on broken skills, and on a name that is not the folder's.
+    expected = at_least or max(1, len(rack.names) * 9 // 10)
+
+    def trial(launcher: Launcher) -> float:
+        seconds, output = launcher.run(command, cwd)
+        named = len(set(re.split(r"[\s/]+", output)).intersection(rack.names))
+        if named < expected:
+            raise TrialError(f"`{command[0]}` named {named} skills, not at least {expected}")
+        return seconds
+
+    return trial

@@ -1,0 +1,7 @@
+"""Where `bench/run` put the programs that are not on `PATH`."""
+
+import os
+from pathlib import Path
+
+SKILLRACK = Path(os.environ["SKILLRACK"]).resolve()
+FASTMCP = [Path(os.environ["FASTMCP_PYTHON"]), Path(__file__).with_name("fastmcp_peer.py")]
