@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use skillrack_core::{Catalog, Message, Toolkit};
+use skillrack_core::{Catalog, Message, Toolkit, ToolkitOptions};
 
 use crate::{Error, Event, Events, Model, Request, Sampling, Usage};
 
@@ -11,6 +11,7 @@ pub struct Agent {
     system_prompt: String,
     catalog: Catalog,
     max_iterations: usize,
+    options: ToolkitOptions,
 }
 
 /// Sets up an [`Agent`].
@@ -51,6 +52,11 @@ impl AgentBuilder {
         Self(Agent { max_iterations, ..self.0 })
     }
 
+    /// Sets the budget and the pinned skills.
+    pub fn with_toolkit_options(self, options: ToolkitOptions) -> Self {
+        Self(Agent { options, ..self.0 })
+    }
+
     /// Finishes the agent.
     pub fn build(self) -> Agent {
         self.0
@@ -60,7 +66,12 @@ impl AgentBuilder {
 impl Agent {
     /// Starts an agent on a model.
     pub fn builder(model: impl Model + 'static) -> AgentBuilder {
+        let options = ToolkitOptions {
+            budget: ToolkitOptions::default_budget(model.context_window()),
+            ..ToolkitOptions::default()
+        };
         AgentBuilder(Self {
+            options,
             model: Arc::new(model),
             system_prompt: String::new(),
             catalog: Catalog::default(),
@@ -90,9 +101,11 @@ impl Agent {
         text: &str,
         events: Events<'_>,
     ) -> Result<Outcome, Error> {
-        let mut toolkit = Toolkit::resume(self.catalog.clone(), &conversation.messages);
+        let mut toolkit =
+            Toolkit::resume(self.catalog.clone(), &conversation.messages).with_options(self.options.clone());
         let system = format!("{}\n\n{}", self.system_prompt, toolkit.prompt_section());
         conversation.push(Message::user(text), events);
+        conversation.messages.extend(toolkit.matches(text)?);
         let mut outcome = Outcome::default();
         for _ in 0..self.max_iterations {
             let tools = toolkit.tools();

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use crate::error::nearest;
-use crate::search::Index;
+use crate::search::{Cache, Progress, Search};
 use crate::{Cause, Discovery, Error, Root, Skill, Skipped};
 
 /// An immutable, searchable snapshot of some skills, with what was skipped and why. Cloning is cheap.
@@ -15,7 +15,7 @@ struct Snapshot {
     /// Those that a model may find, in the same order.
     visible: Vec<Skill>,
     skipped: Vec<Skipped>,
-    index: OnceLock<Index>,
+    search: Search,
     topics: OnceLock<Vec<String>>,
 }
 
@@ -30,10 +30,21 @@ impl Catalog {
         Discovery { roots: folders.into_iter().map(Root::named).collect(), ..Discovery::default() }.gather()
     }
 
-    pub(crate) fn assemble(mut skills: Vec<Skill>, skipped: Vec<Skipped>) -> Self {
+    pub(crate) fn assemble(
+        mut skills: Vec<Skill>,
+        skipped: Vec<Skipped>,
+        cache: Option<Cache>,
+        previous: Option<&Self>,
+    ) -> Self {
         skills.sort_by(|left, right| left.name().cmp(right.name()));
         let visible = skills.iter().filter(|skill| skill.header().is_model_invocable()).cloned().collect();
-        Self(Arc::new(Snapshot { skills, visible, skipped, index: OnceLock::new(), topics: OnceLock::new() }))
+        Self(Arc::new(Snapshot {
+            skills,
+            visible,
+            skipped,
+            search: Search::new(cache, previous.map(|previous| &previous.0.search)),
+            topics: OnceLock::new(),
+        }))
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {
@@ -81,32 +92,35 @@ impl Catalog {
         self.get(name).ok_or_else(|| unknown_skill(name, self.skills()))
     }
 
-    /// Builds the index now, so that the first search need not.
-    pub fn prepare_search(&self) {
-        let _ = self.search("", 1);
+    /// Builds the index now, so that the first search need not. `progress` hears of each skill
+    /// that has to be read.
+    pub fn prepare_search(&self, progress: Progress<'_>) -> Result<(), Error> {
+        self.0.search.prepare(self.visible(), progress)
     }
 
-    /// The visible skills that best match a query, best first. The first search builds the index.
+    /// The visible skills that best match a query, best first. Ties go by name.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<&Skill>, Error> {
-        let failed = |error| Error::Search(Box::new(error));
-        let index = if let Some(index) = self.0.index.get() {
-            index
-        } else {
-            let built = Index::build(self.visible()).map_err(failed)?;
-            self.0.index.get_or_init(|| built)
-        };
-        Ok(index
-            .search(query, limit)
-            .map_err(failed)?
-            .into_iter()
-            .map(|place| &self.visible()[place])
-            .collect())
+        Ok(self.at(self.0.search.rank(self.visible(), query, limit)?.places()))
+    }
+
+    /// The best skill for a task, unless even that fits too poorly to use unasked.
+    pub fn best_fit(&self, task: &str) -> Result<Option<&Skill>, Error> {
+        Ok(self.0.search.rank(self.visible(), task, 1)?.confident().map(|place| &self.visible()[place]))
+    }
+
+    /// The matches that are worth a model's attention.
+    pub(crate) fn candidates(&self, task: &str, limit: usize) -> Result<Vec<&Skill>, Error> {
+        Ok(self.at(self.0.search.rank(self.visible(), task, limit)?.contenders()))
+    }
+
+    fn at(&self, places: impl Iterator<Item = usize>) -> Vec<&Skill> {
+        places.map(|place| &self.visible()[place]).collect()
     }
 }
 
 impl Default for Catalog {
     fn default() -> Self {
-        Self::assemble(Vec::new(), Vec::new())
+        Self::assemble(Vec::new(), Vec::new(), None, None)
     }
 }
 

@@ -40,6 +40,7 @@ pub use catalog::Catalog;
 pub use discovery::{Cause, Discovery, Found, Locations, Root, Scope, Skipped, scan};
 pub use error::Error;
 pub use live::LiveCatalog;
+pub use search::Progress;
 pub use skill::Skill;
 pub use skillrack_format as format;
 pub use source::Source;

@@ -141,11 +141,6 @@ impl Skill {
             Version::Content(digest) => Digest::of(format!("{digest}{}", self.name()).as_bytes()),
         }
     }
-
-    /// The instructions, if they can be had without waiting.
-    pub(crate) fn body_at_hand(&self) -> Option<String> {
-        Some(Document::parse(&self.source().skill_file_at_hand()?, self.name()).ok()?.document.body)
-    }
 }
 
 impl fmt::Debug for Skill {

@@ -42,6 +42,13 @@ pub enum Message {
         /// Its activation payload.
         text: String,
     },
+    /// The best matches for the user's message before it. Providers get it as a user message.
+    Matches {
+        /// The skills that it names.
+        shown: Vec<String>,
+        /// Their names and descriptions.
+        text: String,
+    },
 }
 
 impl Message {
@@ -53,8 +60,20 @@ impl Message {
     /// The text that the model reads.
     pub fn text(&self) -> &str {
         match self {
-            Self::User { text } | Self::Assistant { text, .. } | Self::Skill { text, .. } => text,
+            Self::User { text }
+            | Self::Assistant { text, .. }
+            | Self::Skill { text, .. }
+            | Self::Matches { text, .. } => text,
             Self::Tool { output, .. } => &output.text,
+        }
+    }
+
+    /// The skills that this message names as candidates.
+    pub fn shown(&self) -> &[String] {
+        match self {
+            Self::Matches { shown, .. } => shown,
+            Self::Tool { output, .. } => &output.shown,
+            _ => &[],
         }
     }
 

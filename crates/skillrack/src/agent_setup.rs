@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use skillrack_agent::{Agent, ModelName, Provider};
+use skillrack_agent::{Agent, Model, ModelName, Provider};
 
-use crate::cli::SkillArgs;
+use crate::cli::{BudgetArgs, SkillArgs};
 use crate::context::Context;
 use crate::failure::Misuse;
 
@@ -28,12 +28,15 @@ pub(crate) struct AgentArgs {
     timeout: u64,
     #[command(flatten)]
     skills: SkillArgs,
+    #[command(flatten)]
+    budget: BudgetArgs,
 }
 
 impl AgentArgs {
     pub(crate) fn build(&self, context: &Context) -> anyhow::Result<Agent> {
-        let mut builder =
-            Agent::builder(self.provider(context)?).with_catalog(context.catalog(&self.skills)?);
+        let (model, catalog) = (self.provider(context)?, context.catalog(&self.skills)?);
+        let options = context.toolkit_options(&self.budget, &catalog, model.context_window())?;
+        let mut builder = Agent::builder(model).with_catalog(catalog).with_toolkit_options(options);
         if let Some(most) = self.max_iterations {
             builder = builder.with_max_iterations(most.get());
         }

@@ -51,6 +51,16 @@ pub(crate) struct SkillArgs {
     pub(crate) folders: Vec<PathBuf>,
 }
 
+#[derive(Args, Clone, Default)]
+pub(crate) struct BudgetArgs {
+    /// The most tokens to spend on listing skills; past it they are searched [default: 10000]
+    #[arg(long, value_name = "N")]
+    pub(crate) budget: Option<usize>,
+    /// List this skill even when the rest are over budget; repeatable
+    #[arg(long = "pin", value_name = "NAME")]
+    pub(crate) pinned: Vec<String>,
+}
+
 /// The text of an argument, or of standard input if it is `-`.
 pub(crate) fn text_or_stdin(argument: String, what: &str) -> anyhow::Result<String> {
     let text = if argument == "-" {

@@ -1,12 +1,13 @@
 //! Flags, environment and configuration, resolved into ready objects.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context as _;
-use skillrack_core::{Catalog, Discovery, LiveCatalog, Locations, Root, Scope};
+use skillrack_core::{Catalog, Discovery, LiveCatalog, Locations, Root, Scope, ToolkitOptions};
 
-use crate::cli::SkillArgs;
+use crate::cli::{BudgetArgs, SkillArgs};
 use crate::config::{self, Config, ProjectConfig};
 use crate::failure::Misuse;
 use crate::terminal;
@@ -68,6 +69,10 @@ impl Context {
         self.project.skills.paths.iter().map(|path| self.workspace.join(path))
     }
 
+    pub(crate) fn context_window(&self) -> Option<usize> {
+        self.config.context_window.map(NonZeroUsize::get)
+    }
+
     pub(crate) fn is_trusted(&self) -> bool {
         let skills = &self.config.skills;
         skills.trust_project || skills.trusted_workspaces.iter().any(|path| self.is_workspace(path))
@@ -102,6 +107,7 @@ impl Context {
             roots,
             disabled: &self.config.skills.disabled | &self.project.skills.disabled,
             settings_files,
+            cache_folder: config::cache_folder(),
             ..Discovery::default()
         })
     }
@@ -146,6 +152,28 @@ impl Context {
         let catalog = self.discovery(args)?.gather();
         self.warn_of_skipped(&catalog);
         Ok(catalog)
+    }
+
+    /// The budget and the pinned skills. A pin in a file may be meant for other folders, but a flag must name a skill.
+    pub(crate) fn toolkit_options(
+        &self,
+        args: &BudgetArgs,
+        catalog: &Catalog,
+        context_window: Option<usize>,
+    ) -> Result<ToolkitOptions, Misuse> {
+        for name in &args.pinned {
+            catalog.find(name).map_err(Misuse::new)?;
+        }
+        let (user, project) = (&self.config.skills, &self.project.skills);
+        Ok(ToolkitOptions {
+            budget: args
+                .budget
+                .or(project.budget)
+                .or(user.budget)
+                .unwrap_or_else(|| ToolkitOptions::default_budget(context_window)),
+            pinned: args.pinned.iter().chain(&user.pinned).chain(&project.pinned).cloned().collect(),
+            ..ToolkitOptions::default()
+        })
     }
 
     pub(crate) fn warn_of_skipped(&self, catalog: &Catalog) {

@@ -9,6 +9,7 @@ mod failure;
 mod log;
 mod mcp_clients;
 mod printer;
+mod progress;
 mod terminal;
 
 use std::process::ExitCode;

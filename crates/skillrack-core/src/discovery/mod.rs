@@ -19,6 +19,7 @@ pub use skipped::{Cause, Skipped};
 
 use skillrack_format::Rule;
 
+use crate::search::Cache;
 use crate::{Catalog, Skill};
 
 /// What to gather into a [`Catalog`].
@@ -33,6 +34,8 @@ pub struct Discovery {
     /// Folders whose skills the client lists by itself, each with how many levels deep it looks.
     /// Skills with those names are left out, so that none appears twice.
     pub client_folders: Vec<(PathBuf, usize)>,
+    /// Where a large rack may keep its search index between processes.
+    pub cache_folder: Option<PathBuf>,
     /// Files that decide the other fields, for a [`crate::LiveCatalog`] to watch.
     pub settings_files: Vec<PathBuf>,
 }
@@ -48,7 +51,7 @@ impl Discovery {
         let mut scanner = Scanner::default();
         scanner.visited.anchors.clone_from(&self.settings_files);
         let listed_by_client = self.listed_by_client(&mut scanner);
-        let outcomes = self.read_roots(&mut scanner);
+        let (outcomes, largest_root) = self.read_roots(&mut scanner);
 
         let mut skills: Vec<Skill> = Vec::with_capacity(outcomes.len());
         let mut skipped = Vec::new();
@@ -79,15 +82,19 @@ impl Discovery {
             };
             skipped.push(Skipped::new(location(skill), cause));
         }
-        (Catalog::assemble(skills, skipped), scanner.visited)
+        let cache =
+            self.cache_folder.as_ref().zip(largest_root).map(|(folder, root)| Cache::new(folder, &root.path));
+        (Catalog::assemble(skills, skipped, cache, previous), scanner.visited)
     }
 
-    fn read_roots(&self, scanner: &mut Scanner) -> Vec<Result<Skill, Skipped>> {
+    /// What the roots hold, and which holds most.
+    fn read_roots(&self, scanner: &mut Scanner) -> (Vec<Result<Skill, Skipped>>, Option<&Root>) {
         // Trusted folders go first, so that an untrusted link to one cannot claim its skills.
         let (trusted, untrusted): (Vec<_>, Vec<_>) = self.roots.iter().partition(|root| root.trusted);
-        let mut outcomes = Vec::new();
+        let (mut outcomes, mut sizes) = (Vec::new(), Vec::new());
         for root in trusted.into_iter().chain(untrusted) {
             let found = scanner.scan(&root.path);
+            sizes.push(((root.trusted, found.len()), root));
             let load = |found: Result<Found, Skipped>| match found? {
                 found if root.trusted => found.load(root.scope),
                 found => Err(Skipped::new(found.skill_file, Cause::Untrusted)),
@@ -103,7 +110,7 @@ impl Discovery {
                 });
             }
         }
-        outcomes
+        (outcomes, sizes.into_iter().max_by_key(|(size, _)| *size).map(|(_, root)| root))
     }
 
     fn listed_by_client(&self, scanner: &mut Scanner) -> HashSet<String> {

@@ -1,13 +1,14 @@
 //! What a model sees of a catalog, and what its tool calls do.
 
 mod arguments;
+mod candidates;
 mod listing;
 mod options;
 mod page;
 mod payload;
 mod results;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use arguments::SkillArguments;
 pub use options::ToolkitOptions;
@@ -24,6 +25,11 @@ pub const SKILL_TOOL: &str = "skill";
 /// The name of the tool that finds skills when they are too many to list.
 pub const SEARCH_TOOL: &str = "search_skills";
 
+/// Over budget, the section and one message's matches together stay under this.
+const SEARCH_TOKENS: usize = 2_000;
+/// How much of that the section may take when matches follow.
+const SUMMARY_BYTES: usize = 600;
+
 /// One conversation's view of a [`Catalog`]: the prompt section, the tools, and what is loaded.
 #[derive(Clone)]
 pub struct Toolkit {
@@ -32,6 +38,8 @@ pub struct Toolkit {
     loaded: BTreeMap<String, Digest>,
     /// Skills for users only that the user has activated.
     unlocked: BTreeSet<String>,
+    /// Skills that the conversation names as candidates.
+    shown: HashSet<String>,
 }
 
 impl Toolkit {
@@ -42,6 +50,7 @@ impl Toolkit {
             options: ToolkitOptions::default(),
             loaded: BTreeMap::new(),
             unlocked: BTreeSet::new(),
+            shown: HashSet::new(),
         }
     }
 
@@ -49,7 +58,8 @@ impl Toolkit {
     pub fn resume(catalog: Catalog, messages: &[Message]) -> Self {
         let loaded =
             messages.iter().filter_map(Message::loaded).map(|skill| (skill.name.clone(), skill.revision));
-        Self { loaded: loaded.collect(), ..Self::new(catalog) }
+        let shown = messages.iter().flat_map(Message::shown).cloned().collect();
+        Self { loaded: loaded.collect(), shown, ..Self::new(catalog) }
     }
 
     /// Sets the budget and the other options.
@@ -81,7 +91,36 @@ impl Toolkit {
         } else if self.is_within_budget() {
             listing::whole(visible.iter())
         } else {
-            listing::summary(&self.catalog, self.budget_bytes()) + &listing::list(self.pinned())
+            self.summary() + &listing::list(self.pinned())
+        }
+    }
+
+    /// The best matches for a user's message that are not in context yet, to append after it. There are
+    /// none while every skill is listed. The first call may have to build the search index.
+    pub fn matches(&mut self, text: &str) -> Result<Option<Message>, Error> {
+        if self.is_within_budget() {
+            return Ok(None);
+        }
+        // A few bytes are left for the blank lines that join the parts of a prompt.
+        let room = self
+            .budget_bytes()
+            .min(SEARCH_TOKENS * BYTES_PER_TOKEN)
+            .saturating_sub(self.summary().len() + 16);
+        let in_context = |name: &str| {
+            self.shown.contains(name) || self.loaded.contains_key(name) || self.options.pinned.contains(name)
+        };
+        let message =
+            candidates::message(&self.catalog.candidates(text, candidates::MOST)?, in_context, room);
+        self.shown.extend(message.iter().flat_map(Message::shown).cloned());
+        Ok(message)
+    }
+
+    /// The skills that the prompt section lists. The other visible ones are left to search.
+    pub fn listed(&self) -> Vec<&Skill> {
+        if self.is_within_budget() {
+            self.catalog.visible().iter().collect()
+        } else {
+            self.pinned().collect()
         }
     }
 
@@ -124,7 +163,11 @@ impl Toolkit {
                 let skill = self.find_for_model(&name)?.clone();
                 self.open(&skill, path.as_deref(), offset).await
             }
-            SEARCH_TOOL => results::search(&self.catalog, &arguments::parse(arguments)?),
+            SEARCH_TOOL => {
+                let output = results::search(&self.catalog, &arguments::parse(arguments)?)?;
+                self.shown.extend(output.shown.iter().cloned());
+                Ok(output)
+            }
             _ => Err(Error::UnknownTool(tool.to_owned())),
         }
     }
@@ -195,6 +238,16 @@ impl Toolkit {
         skill.header().is_model_invocable()
             || self.loaded.contains_key(skill.name())
             || self.unlocked.contains(skill.name())
+    }
+
+    fn summary(&self) -> String {
+        // Pinned skills must come before the point where a remote client cuts the text.
+        let bytes = if self.options.is_stateless {
+            self.budget_bytes().saturating_sub(listing::list(self.pinned()).len())
+        } else {
+            SUMMARY_BYTES.min(self.budget_bytes() / 4)
+        };
+        listing::summary(&self.catalog, bytes)
     }
 
     fn budget_bytes(&self) -> usize {

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use rmcp::ErrorData;
-use skillrack_core::{Catalog, LiveCatalog};
+use skillrack_core::{Catalog, LiveCatalog, ToolkitOptions};
 use tokio::sync::watch;
 pub use transport::{HttpOptions, HttpServer, ServeError};
 
@@ -21,6 +21,7 @@ pub struct Server(Arc<State>);
 
 struct State {
     catalog: LiveCatalog,
+    options: ToolkitOptions,
     changes: watch::Receiver<()>,
     /// Skills for users only whose prompt has been fetched, so that the model may open their files.
     activated: Mutex<BTreeSet<String>>,
@@ -32,11 +33,23 @@ struct State {
 impl Server {
     /// A server for a [`LiveCatalog`], or for a [`Catalog`] that never changes.
     pub fn new(catalog: impl Into<LiveCatalog>) -> Self {
+        Self::with_options(catalog, ToolkitOptions::default())
+    }
+
+    /// Like [`Self::new`], with pinned skills, or a budget smaller than what clients keep.
+    pub fn with_options(catalog: impl Into<LiveCatalog>, options: ToolkitOptions) -> Self {
+        let options = ToolkitOptions {
+            budget: options.budget.min(tools::BUDGET_TOKENS),
+            is_stateless: true,
+            shows_folders: false,
+            ..options
+        };
         let catalog = catalog.into();
         let (sender, changes) = watch::channel(());
         catalog.on_change(move || sender.send(()).is_ok());
         Self(Arc::new(State {
             catalog,
+            options,
             changes,
             activated: Mutex::default(),
             logged: Mutex::default(),

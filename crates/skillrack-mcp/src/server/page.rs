@@ -9,14 +9,17 @@ use super::invalid;
 /// Tells our cursors from any other text that happens to be Base64.
 const PREFIX: &str = "after:";
 
-/// Up to `size` items after the cursor, and the cursor for the rest.
+/// Clients give up on a listing after 100 pages.
+const MOST_PAGES: usize = 60;
+
+/// About `size` items after the cursor, and the cursor for the rest.
 pub(super) fn page<'a, T>(
     items: &'a [T],
     key: impl Fn(&T) -> &str,
     cursor: Option<&str>,
     size: usize,
 ) -> Result<(&'a [T], Option<String>), ErrorData> {
-    let mut rest = items;
+    let (mut rest, size) = (items, size.max(items.len().div_ceil(MOST_PAGES)));
     if let Some(cursor) = cursor {
         let text =
             BASE64.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default();

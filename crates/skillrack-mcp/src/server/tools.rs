@@ -4,19 +4,17 @@ use std::sync::{Arc, PoisonError};
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, ToolAnnotations};
-use skillrack_core::{Catalog, SEARCH_TOOL, SKILL_TOOL, Toolkit, ToolkitOptions};
+use skillrack_core::{Catalog, SEARCH_TOOL, SKILL_TOOL, Toolkit};
 
 use super::{Server, invalid};
 
 /// Clients cut a description or the instructions at about 2,000 characters. This leaves room for
 /// the tool's own sentence or the hint about trust.
-const BUDGET_TOKENS: usize = 470;
+pub(super) const BUDGET_TOKENS: usize = 470;
 
 impl Server {
     pub(super) fn toolkit(&self, catalog: &Catalog) -> Toolkit {
-        let options =
-            ToolkitOptions { budget: BUDGET_TOKENS, is_stateless: true, ..ToolkitOptions::default() };
-        let mut toolkit = Toolkit::new(catalog.clone()).with_options(options);
+        let mut toolkit = Toolkit::new(catalog.clone()).with_options(self.0.options.clone());
         for name in self.0.activated.lock().unwrap_or_else(PoisonError::into_inner).iter() {
             toolkit.unlock(name);
         }
@@ -33,7 +31,9 @@ impl Server {
         if !toolkit.is_within_budget() {
             let catalog = catalog.clone();
             // The model is about to be told to search.
-            self.0.prepare_search.call_once(|| drop(std::thread::spawn(move || catalog.prepare_search())));
+            self.0
+                .prepare_search
+                .call_once(|| drop(std::thread::spawn(move || catalog.prepare_search(&|_, _| {}))));
         }
         let annotations =
             ToolAnnotations::new().read_only(true).destructive(false).idempotent(true).open_world(false);

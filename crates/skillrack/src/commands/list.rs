@@ -8,9 +8,9 @@ use skillrack_core::markup::{one_line, shorten};
 use skillrack_core::{Catalog, Scope, Skill, Skipped, Toolkit};
 use skillrack_format::Finding;
 
-use crate::cli::SkillArgs;
+use crate::cli::{BudgetArgs, SkillArgs};
 use crate::context::Context;
-use crate::terminal::{self, BOLD, DIM, YELLOW, count, grouped, on_stdout};
+use crate::terminal::{self, BOLD, DIM, YELLOW, grouped, on_stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -59,7 +59,10 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
             (catalog.skills().iter().map(entry), catalog.skipped().iter().map(skipped_entry));
         terminal::print_json(&Listing { skills: skills.collect(), skipped: skipped.collect() })?;
     } else {
+        let options = context.toolkit_options(&BudgetArgs::default(), &catalog, context.context_window())?;
+        let toolkit = Toolkit::new(Catalog::clone(&catalog)).with_options(options);
         print_table(&catalog)?;
+        terminal::status(super::prompt::cost(&toolkit));
         if catalog.skills().is_empty() && catalog.skipped().is_empty() {
             terminal::hint(
                 "A skill is a folder with a `SKILL.md`: put one in `~/.agents/skills`, or pass `--skills PATH`",
@@ -128,12 +131,5 @@ fn print_table(catalog: &Catalog) -> io::Result<()> {
     for skipped in catalog.skipped() {
         writeln!(out, "  {}", one_line(&skipped.to_string()))?;
     }
-    out.flush()?;
-    let section = skillrack_core::estimate_tokens(Toolkit::new(catalog.clone()).prompt_section().len());
-    terminal::status(format!(
-        "{}, at about {} in each prompt",
-        count(skills.len(), "skill"),
-        count(section, "token")
-    ));
-    Ok(())
+    out.flush()
 }

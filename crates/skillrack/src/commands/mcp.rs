@@ -2,7 +2,7 @@ use clap::ValueEnum;
 use skillrack_core::Discovery;
 use skillrack_mcp::{HttpOptions, HttpServer, ServeError, Server};
 
-use crate::cli::SkillArgs;
+use crate::cli::{BudgetArgs, SkillArgs};
 use crate::context::{Context, existing};
 use crate::failure::Misuse;
 use crate::mcp_clients::Client;
@@ -26,6 +26,8 @@ pub(crate) struct Args {
     print_config: Option<Client>,
     #[command(flatten)]
     skills: SkillArgs,
+    #[command(flatten)]
+    budget: BudgetArgs,
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
@@ -37,7 +39,8 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         args.client.map(|client| client.own_folders(&context.working_dir)).unwrap_or_default();
     let catalog = context.live_catalog(&args.skills, Discovery { client_folders, ..Discovery::default() })?;
     let skills = terminal::count(catalog.last().skills().len(), "skill");
-    let server = Server::new(catalog);
+    let options = context.toolkit_options(&args.budget, &catalog.last(), None)?;
+    let server = Server::with_options(catalog, options);
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {

@@ -23,7 +23,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Run(args) => return run::run(args),
         Command::List(args) => list::run(&args)?,
         Command::Show(args) => show::run(&args)?,
-        Command::Prompt(args) => prompt::run(&args)?,
+        Command::Prompt(args) => prompt::run(args)?,
         Command::Search(args) => search::run(args)?,
         Command::Use(args) => use_skill::run(args)?,
         Command::Mcp(args) => mcp::run(&args)?,

@@ -1,9 +1,11 @@
 use std::io::Write;
+use std::mem::ManuallyDrop;
 
 use skillrack_core::markup::{one_line, shorten};
 
 use crate::cli::{SkillArgs, text_or_stdin};
 use crate::context::Context;
+use crate::progress;
 use crate::terminal::{self, BOLD, on_stdout};
 
 #[derive(clap::Args)]
@@ -22,7 +24,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let query = text_or_stdin(args.query, "query")?;
-    let catalog = Context::load()?.catalog(&args.skills)?;
+    let catalog = ManuallyDrop::new(Context::load()?.catalog(&args.skills)?);
+    progress::index(&catalog)?;
     let skills = catalog.search(&query, args.limit)?;
     if args.json {
         return Ok(terminal::print_json(&skillrack_core::results_json(&skills))?);

@@ -4,7 +4,7 @@ use skillrack_core::{Message, Toolkit, ToolkitOptions};
 
 use crate::cli::{SkillArgs, text_or_stdin};
 use crate::context::Context;
-use crate::terminal;
+use crate::{progress, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,7 +17,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let task = text_or_stdin(args.task, "task")?;
     let catalog = Context::load()?.catalog(&args.skills)?;
-    let Some(skill) = catalog.search(&task, 1)?.pop() else {
+    progress::index(&catalog)?;
+    let Some(skill) = catalog.best_fit(&task)? else {
         terminal::status("No skill fits, so this is the task alone");
         return Ok(terminal::print_block(&task)?);
     };

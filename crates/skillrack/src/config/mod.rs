@@ -31,6 +31,8 @@ pub(crate) struct Config {
 pub(crate) struct Skills {
     pub(crate) paths: Vec<PathBuf>,
     pub(crate) disabled: BTreeSet<String>,
+    pub(crate) pinned: BTreeSet<String>,
+    pub(crate) budget: Option<usize>,
     pub(crate) trust_project: bool,
     pub(crate) trusted_workspaces: Vec<PathBuf>,
 }
@@ -49,6 +51,8 @@ pub(crate) struct ProjectConfig {
 pub(crate) struct ProjectSkills {
     pub(crate) paths: Vec<PathBuf>,
     pub(crate) disabled: BTreeSet<String>,
+    pub(crate) pinned: BTreeSet<String>,
+    pub(crate) budget: Option<usize>,
     #[serde(flatten)]
     others: toml::Table,
 }
@@ -66,6 +70,11 @@ pub(crate) fn path() -> anyhow::Result<PathBuf> {
         Some(path) => Ok(std::path::absolute(path)?),
         None => Ok(etcetera::choose_base_strategy()?.config_dir().join("skillrack").join("config.toml")),
     }
+}
+
+/// Where things that can be made again are kept.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("skillrack"))
 }
 
 /// Reads a configuration file. A missing one is an empty one.

@@ -17,9 +17,9 @@ fn use_chooses_the_right_example_with_no_model() {
 
 #[test]
 fn use_prints_the_task_alone_when_nothing_fits() {
-    assert_snapshot!(Machine::new().run_with_input(&["use", "--skills", EXAMPLES, "-"], "Bake sourdough\n").all(), @r"
+    assert_snapshot!(Machine::new().run_with_input(&["use", "--skills", EXAMPLES, "-"], "What is the capital of France?\n").all(), @r"
     exit 0
-    Bake sourdough
+    What is the capital of France?
     -- stderr
     No skill fits, so this is the task alone
     ");
@@ -63,7 +63,7 @@ fn list_says_why_a_skill_does_not_appear() {
       /home/.claude/skills/good/SKILL.md: `good` is shadowed by `/home/.agents/skills/good/SKILL.md`
       /work/.agents/skills/local/SKILL.md: The workspace is not trusted; run `skillrack trust` to load its skills
     -- stderr
-    2 skills, at about 65 tokens in each prompt
+    2 skills listed: about 65 tokens in each prompt
     hint: This workspace's skills (1) are skipped until you run `skillrack trust` in it
     ");
 }

@@ -45,3 +45,45 @@ fn with_no_model_run_points_to_use() {
     hint: Pass `--model PROVIDER/NAME`, set `SKILLRACK_MODEL`, or set `model` in `/home/.config/skillrack/config.toml`. `skillrack use` needs no model: it prints a prompt to paste or pipe.
     ");
 }
+
+#[test]
+fn over_budget_the_task_brings_its_matches_and_the_system_prompt_never_changes() {
+    let server =
+        ModelServer::playing([Step::call("search_skills", json!({"query": "walrus"})), Step::say("Done")]);
+    let machine = with_notes(&server);
+    machine.skill("home/.agents/skills/walrus", &"Feeds walruses. ".repeat(60), "").skill(
+        "home/.agents/skills/pin",
+        "Pinned",
+        "",
+    );
+    machine.run(&["run", "Write notes", "--context-window", "2000", "--pin", "pin"]);
+    let [first, second] = &server.requests()[..] else { panic!() };
+    let text =
+        |request: &Value, place: usize| request["messages"][place]["content"].as_str().unwrap().to_owned();
+    assert!(
+        text(first, 0).contains("- pin: Pinned")
+            && !text(first, 0).contains("Writes notes")
+            && text(first, 0) == text(second, 0)
+    );
+    assert!(
+        text(first, 1).starts_with("Write notes\n\n<skill_candidates>")
+            && text(first, 1).contains("- notes: Writes notes")
+    );
+    assert!(text(second, 3).starts_with("- walrus: Feeds"));
+    assert_snapshot!(machine.run(&["prompt", "Write notes", "--budget", "200", "--pin", "pin"]).all(), @r"
+    exit 0
+    Find one of 3 skills with `search_skills`, and load it with `skill`.
+
+    <available_skills>
+    - pin: Pinned
+    </available_skills>
+
+    <skill_candidates>
+    A search for the message above found these, best first. They may not fit: load one only if it does.
+    - notes: Writes notes
+    </skill_candidates>
+    -- stderr
+    1 skill listed and 2 left to search: about 31 tokens in each prompt
+    1 candidate for this task: about 40 tokens
+    ");
+}
