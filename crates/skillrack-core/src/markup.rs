@@ -5,7 +5,10 @@ use std::borrow::Cow;
 /// Text on one line, with no control characters, so that it cannot start an entry of its own.
 pub fn one_line(text: &str) -> Cow<'_, str> {
     let is_break = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_break) {
+    // Without an early exit, this first test compiles to vector instructions.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+        || !text.contains(is_break)
+    {
         return Cow::Borrowed(text);
     }
     let lines: Vec<_> = text.split(is_break).map(str::trim).filter(|line| !line.is_empty()).collect();

@@ -45,23 +45,26 @@ pub(crate) fn is_known_key(key: &str) -> bool {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Header {
     fields: Map,
+    /// Kept apart, since sorting and finding skills ask for it all the time.
+    name: Box<str>,
 }
 
 impl Header {
     /// A header with the two required keys.
     pub fn new(name: &str, description: &str) -> Self {
-        Self { fields: Map::default() }.with("name", name).with("description", description)
+        Self::from_fields(Map::default()).with("name", name).with("description", description)
     }
 
     pub(crate) fn from_fields(fields: Map) -> Self {
-        Self { fields }
+        let name = fields.get("name").and_then(Value::as_text).unwrap_or_default().trim().into();
+        Self { fields, name }
     }
 
     /// Sets a key to text or to any JSON value.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.fields.insert(key, value.into());
-        self
+        Self::from_fields(self.fields)
     }
 
     /// Every key, known or not.
@@ -77,7 +80,7 @@ impl Header {
     /// The name as declared. It may break the naming rule, so pass it through
     /// [`crate::SkillName`] before using it in a path.
     pub fn name(&self) -> &str {
-        self.text("name").unwrap_or_default()
+        &self.name
     }
 
     /// What the skill does and when to use it.

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -32,7 +33,7 @@ impl FromStr for SkillName {
     type Err = NameError;
 
     fn from_str(name: &str) -> Result<Self, NameError> {
-        let normal: String = name.nfkc().collect();
+        let normal = if name.is_ascii() { Cow::Borrowed(name) } else { Cow::Owned(name.nfkc().collect()) };
         if !(1..=64).contains(&normal.chars().count()) {
             Err(NameError::Length)
         } else if !normal.chars().all(|c| c == '-' || (c.is_alphanumeric() && !c.is_uppercase())) {
