@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import table
+from bench import chart, table
 from bench.launcher import Launcher, TrialError
 from bench.measure import measure
 from bench.racks import Racks
@@ -17,6 +17,7 @@ def main() -> None:
     parser.add_argument("skills", type=Path, metavar="SKILLS_FOLDER", help="a folder of skill folders")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
     parser.add_argument("--runs", type=int, default=11, metavar="N", help="timed runs (default: 11)")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the prompt's cost instead")
     arguments = parser.parse_intermixed_args()
     if unknown := [name for name in arguments.rows if name not in ROWS]:
         parser.error(f"no row is called `{unknown[0]}`; choose from {', '.join(ROWS)}")
@@ -26,6 +27,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="skillrack-bench-") as scratch:
         launcher = Launcher(Path(scratch))
         racks = Racks(arguments.skills.resolve(), launcher)
+        if arguments.chart:
+            try:
+                arguments.chart.write_text(chart.draw(chart.measure(racks)))
+            except TrialError as error:
+                sys.exit(f"error: {error}")
+            return
         print(table.HEADER, flush=True)
         for name in arguments.rows or ROWS:
             try:

@@ -35,7 +35,7 @@ class Racks:
 
     @cached_property
     def twenty(self) -> Rack:
-        return self._copy("twenty", self.whole.names[:20])
+        return self.sample(20)
 
     @cached_property
     def thousand(self) -> Rack:
@@ -45,6 +45,9 @@ class Racks:
         if not accepted:
             raise TrialError("No skill is valid for both servers")
         return self._copy("thousand", [name for name in self.whole.names if name in accepted][:1000])
+
+    def sample(self, size: int) -> Rack:
+        return self._copy(f"sample-{size}", self.whole.names[:size])
 
     def project(self, rack: Rack) -> Path:
         """A working directory that has the rack as its skills, for a peer that takes no folder."""
