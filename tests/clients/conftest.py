@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from rack import FILES
+from scripted_model import ScriptedModel
 
 
 @pytest.fixture
@@ -64,8 +65,8 @@ def run(environment, home):
 
 
 @pytest.fixture
-def serve(binary, environment, home, tmp_path_factory):
-    """Starts a subcommand on a free port until the test ends, and returns the URL that it announces."""
+def start(environment, home, tmp_path_factory):
+    """Runs a server until the test ends, and returns the URL that it announces on stderr."""
 
     def stop(server, log):
         survived = server.poll() is None
@@ -74,11 +75,10 @@ def serve(binary, environment, home, tmp_path_factory):
         print(log.read_text())
         assert survived, "The server ended by itself"
 
-    def serve(*arguments):
+    def start(*command):
         # A file, because a pipe that nobody reads would stall a talkative server.
         log = tmp_path_factory.mktemp("server") / "stderr"
         with log.open("wb") as stderr:
-            command = [binary, *arguments, "--listen", "127.0.0.1:0"]
             server = subprocess.Popen(command, env=environment, cwd=home, stderr=stderr)
         servers.callback(stop, server, log)
         deadline = time.monotonic() + 30
@@ -88,9 +88,23 @@ def serve(binary, environment, home, tmp_path_factory):
         return announced[1]
 
     with ExitStack() as servers:
-        yield serve
+        yield start
+
+
+@pytest.fixture
+def serve(start, binary):
+    """Starts a subcommand on a free port, and returns its URL."""
+    return lambda *arguments: start(binary, *arguments, "--listen", "127.0.0.1:0")
 
 
 @pytest.fixture
 def mcp_url(serve, skills):
     return serve("mcp", "--skills", skills)
+
+
+@pytest.fixture
+def model(environment):
+    """A scripted model, which every program started afterwards reaches as `openai/test`."""
+    with ScriptedModel.running() as model:
+        environment["OPENAI_BASE_URL"] = model.base_url
+        yield model

@@ -31,10 +31,10 @@ use_npm() {
     export PATH="$tools/$name/node_modules/.bin:$PATH"
 }
 
-# use_skillrack debug|release: builds the binary, unless `$SKILLRACK` names one.
+# use_skillrack debug|release CARGO_ARGUMENT…: builds the binary, unless `$SKILLRACK` names one.
 use_skillrack() {
     [ -z "${SKILLRACK:-}" ] || return 0
-    cargo build --locked --package skillrack --profile "${1/debug/dev}"
+    cargo build --locked --profile "${1/debug/dev}" "${@:2}"
     SKILLRACK="$(realpath "${CARGO_TARGET_DIR:-target}/$1/skillrack")"
     export SKILLRACK
 }

@@ -1,0 +1,80 @@
+"""A streaming Chat Completions server on loopback, which gives prepared replies and keeps the requests."""
+
+import json
+import threading
+from collections import deque
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+
+@dataclass
+class Call:
+    """A reply that calls a tool. A reply of text is a plain string."""
+
+    name: str
+    arguments: dict
+
+
+class ScriptedModel(HTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.base_url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.replies = deque()
+        self.requests = []
+
+    @classmethod
+    @contextmanager
+    def running(cls):
+        with cls() as model:
+            threading.Thread(target=model.serve_forever, kwargs={"poll_interval": 0.01}).start()
+            try:
+                yield model
+            finally:
+                model.shutdown()
+
+    def will_reply(self, *replies):
+        self.replies.extend(replies)
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        model = self.server
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        model.requests.append(request)
+        # Client errors, so that they are not retried.
+        if self.path != "/v1/chat/completions" or not request.get("stream"):
+            return self.send_error(400, "Only streamed chat completions are served")
+        if not model.replies:
+            return self.send_error(400, "The script has no reply left")
+
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        serial = len(model.requests)
+        common = {"id": f"chat_{serial}", "object": "chat.completion.chunk", "created": 0, "model": "test"}
+        for chunk in chunks(model.replies.popleft(), f"call_{serial}"):
+            self.wfile.write(f"data: {json.dumps(common | chunk)}\n\n".encode())
+        self.wfile.write(b"data: [DONE]\n\n")
+
+
+def chunks(reply, call_id):
+    def choice(delta, finish_reason=None):
+        return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
+
+    yield choice({"role": "assistant"})
+    if isinstance(reply, Call):
+        function = {"name": reply.name, "arguments": ""}
+        yield choice({"tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]})
+        for piece in halves(json.dumps(reply.arguments)):
+            yield choice({"tool_calls": [{"index": 0, "function": {"arguments": piece}}]})
+        yield choice({}, "tool_calls")
+    else:
+        for piece in halves(reply):
+            yield choice({"content": piece})
+        yield choice({}, "stop")
+    yield {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}}
+
+
+def halves(text):
+    return text[: len(text) // 2], text[len(text) // 2 :]
