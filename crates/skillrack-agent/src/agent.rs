@@ -1,28 +1,67 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use skillrack_core::{Catalog, Message, Toolkit, ToolkitOptions};
+use serde_json::json;
+use skillrack_core::format::ToolDefinition;
+use skillrack_core::{LiveCatalog, Tool, ToolHandlers, Toolkit, ToolkitOptions};
 
-use crate::{Error, Event, Events, Model, Request, Sampling, Usage};
+use crate::turn::{Lineage, Turn};
+use crate::{Conversation, Error, Events, Middleware, Model, RunConfig, Usage, Workspace, WorkspaceTool};
 
-/// A model, instructions and skills. It holds no conversation, so one agent can serve many at once.
+/// A model, instructions, skills and tools. It holds no conversation, so one agent can serve many at once.
 #[derive(Clone)]
 pub struct Agent {
-    model: Arc<dyn Model>,
-    system_prompt: String,
-    catalog: Catalog,
-    max_iterations: usize,
-    options: ToolkitOptions,
+    pub(crate) model: Arc<dyn Model>,
+    pub(crate) system_prompt: String,
+    pub(crate) instruction_files: Vec<PathBuf>,
+    pub(crate) catalog: LiveCatalog,
+    pub(crate) options: ToolkitOptions,
+    pub(crate) defaults: RunConfig,
+    pub(crate) tools: Vec<Tool>,
+    pub(crate) handlers: ToolHandlers,
+    pub(crate) subtasks: Vec<Subtask>,
+    pub(crate) workspace: Option<Arc<Workspace>>,
+    pub(crate) middleware: Vec<Arc<dyn Middleware>>,
 }
 
-/// Sets up an [`Agent`].
-#[must_use]
-pub struct AgentBuilder(Agent);
+#[derive(Clone)]
+pub(crate) struct Subtask {
+    pub(crate) definition: ToolDefinition,
+    pub(crate) agent: Arc<Agent>,
+}
 
-/// The messages so far, which are a conversation's whole state.
-#[derive(Debug, Clone, Default)]
-pub struct Conversation {
-    /// The messages, oldest first.
-    pub messages: Vec<Message>,
+impl Subtask {
+    pub(crate) fn new(name: &str, description: &str, agent: Agent) -> Self {
+        let task = json!({ "type": "string", "description": "The whole task: it sees nothing of this conversation" });
+        let parameters = json!({ "type": "object", "properties": { "task": task }, "required": ["task"] });
+        Self {
+            definition: ToolDefinition {
+                name: name.to_owned(),
+                description: description.to_owned(),
+                parameters,
+            },
+            agent: Arc::new(agent),
+        }
+    }
+}
+
+/// What starts a turn. Plain text converts into one.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Input {
+    /// The user's message.
+    pub text: String,
+    /// A skill that the user activates, with `text` as its arguments.
+    pub skill: Option<String>,
+    /// Skills to load first, without asking the model.
+    pub preload: Vec<String>,
+    /// Settings for this turn, which beat the agent's and any skill's.
+    pub config: RunConfig,
+}
+
+impl<T: Into<String>> From<T> for Input {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
 }
 
 /// How a turn ended.
@@ -30,132 +69,47 @@ pub struct Conversation {
 pub struct Outcome {
     /// The model's last text.
     pub text: String,
-    /// What all the turn's model calls cost.
+    /// What all the turn's model calls cost, those of summaries and subtasks included.
     pub usage: Usage,
     /// Whether the model was still calling tools at the limit.
     pub stopped_by_max_iterations: bool,
 }
 
-impl AgentBuilder {
-    /// Sets the instructions that come before the catalog.
-    pub fn with_system_prompt(self, prompt: impl Into<String>) -> Self {
-        Self(Agent { system_prompt: prompt.into(), ..self.0 })
-    }
-
-    /// Sets the skills that the model may load.
-    pub fn with_catalog(self, catalog: Catalog) -> Self {
-        Self(Agent { catalog, ..self.0 })
-    }
-
-    /// Sets the most model calls in one turn.
-    pub fn with_max_iterations(self, max_iterations: usize) -> Self {
-        Self(Agent { max_iterations, ..self.0 })
-    }
-
-    /// Sets the budget and the pinned skills.
-    pub fn with_toolkit_options(self, options: ToolkitOptions) -> Self {
-        Self(Agent { options, ..self.0 })
-    }
-
-    /// Finishes the agent.
-    pub fn build(self) -> Agent {
-        self.0
-    }
-}
-
 impl Agent {
-    /// Starts an agent on a model.
-    pub fn builder(model: impl Model + 'static) -> AgentBuilder {
-        let options = ToolkitOptions {
-            budget: ToolkitOptions::default_budget(model.context_window()),
-            ..ToolkitOptions::default()
-        };
-        AgentBuilder(Self {
-            options,
-            model: Arc::new(model),
-            system_prompt: String::new(),
-            catalog: Catalog::default(),
-            max_iterations: 50,
-        })
-    }
-
-    /// Loads a skill into a conversation without asking the model.
-    pub async fn preload(
-        &self,
-        conversation: &mut Conversation,
-        name: &str,
-        events: Events<'_>,
-    ) -> Result<(), Error> {
-        if let Some(message) =
-            Toolkit::resume(self.catalog.clone(), &conversation.messages).preload(name).await?
-        {
-            conversation.push(message, events);
-        }
-        Ok(())
-    }
-
-    /// Answers one user message, running tools until the model is done.
+    /// Answers one user message, running tools until the model is done. An input that only loads
+    /// skills, and gives the model nothing to do, does not call it.
     pub async fn turn(
         &self,
         conversation: &mut Conversation,
-        text: &str,
+        input: impl Into<Input>,
         events: Events<'_>,
     ) -> Result<Outcome, Error> {
-        let mut toolkit =
-            Toolkit::resume(self.catalog.clone(), &conversation.messages).with_options(self.options.clone());
-        let system = format!("{}\n\n{}", self.system_prompt, toolkit.prompt_section());
-        conversation.push(Message::user(text), events);
-        conversation.messages.extend(toolkit.matches(text)?);
-        let mut outcome = Outcome::default();
-        for _ in 0..self.max_iterations {
-            let tools = toolkit.tools();
-            let request = Request {
-                system: system.trim(),
-                messages: &conversation.messages,
-                tools: &tools,
-                sampling: &Sampling::default(),
-            };
-            let reply = self.model.complete(&request, events).await?;
-            events(Event::Usage(reply.usage));
-            if let Some(reason) = reply.cut_short {
-                events(Event::notice(format!("The provider cut the reply short: `{reason}`")));
-            }
-            outcome.usage += reply.usage;
-            outcome.text.clone_from(&reply.text);
-            conversation.push(
-                Message::Assistant {
-                    text: reply.text,
-                    calls: reply.calls.clone(),
-                    reasoning: reply.reasoning,
-                },
-                events,
-            );
-            if reply.calls.is_empty() {
-                return Ok(outcome);
-            }
-            for call in reply.calls {
-                events(Event::ToolCall(call.clone()));
-                let output = toolkit.call(&call.name, &call.arguments).await;
-                conversation.push(Message::Tool { id: call.id, name: call.name, output }, events);
-            }
-        }
-        Ok(Outcome { stopped_by_max_iterations: true, ..outcome })
+        Turn::run(self, &Lineage::default(), conversation, input.into(), events).await
     }
-}
 
-impl Conversation {
-    fn push(&mut self, message: Message, events: Events<'_>) {
-        if let Message::Tool { id, name, output } = &message {
-            events(Event::ToolResult {
-                id: id.clone(),
-                name: name.clone(),
-                text: output.text.clone(),
-                is_error: output.is_error,
-            });
+    /// Summarises all but the latest exchange now. Loaded skills stay word for word.
+    pub async fn compact(&self, conversation: &mut Conversation, events: Events<'_>) -> Result<(), Error> {
+        Turn::compact_now(self, conversation, events).await
+    }
+
+    /// The skills that it can load.
+    pub fn catalog(&self) -> &LiveCatalog {
+        &self.catalog
+    }
+
+    /// What the model sees of the skills at this point of a conversation.
+    pub fn toolkit(&self, conversation: &Conversation) -> Toolkit {
+        Toolkit::resume(self.catalog.current(), conversation.messages()).with_options(self.toolkit_options())
+    }
+
+    pub(crate) fn toolkit_options(&self) -> ToolkitOptions {
+        match self.workspace.as_ref().filter(|workspace| workspace.offers(WorkspaceTool::Bash)) {
+            Some(workspace) => ToolkitOptions {
+                shows_folders: true,
+                unpack_folder: Some(workspace.unpack_folder()),
+                ..self.options.clone()
+            },
+            None => self.options.clone(),
         }
-        if let Some(loaded) = message.loaded() {
-            events(Event::SkillLoaded { name: loaded.name.clone(), revision: loaded.revision });
-        }
-        self.messages.push(message);
     }
 }

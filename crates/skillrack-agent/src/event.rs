@@ -36,6 +36,18 @@ pub enum Event {
         /// Its revision.
         revision: Digest,
     },
+    /// A subtask began. Its events follow, except its text, which becomes the tool's result.
+    Subtask {
+        /// The tool or the skill.
+        name: String,
+    },
+    /// Older messages were summarised.
+    Compacted {
+        /// The estimated size of a request before.
+        tokens_before: usize,
+        /// And after.
+        tokens_after: usize,
+    },
     /// What one model call cost.
     Usage(Usage),
     /// Something that the user should know, such as a retry.

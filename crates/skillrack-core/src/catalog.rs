@@ -15,6 +15,7 @@ struct Snapshot {
     /// Those that a model may find, in the same order.
     visible: Vec<Skill>,
     skipped: Vec<Skipped>,
+    roots: Vec<PathBuf>,
     search: Search,
     topics: OnceLock<Vec<String>>,
 }
@@ -33,6 +34,7 @@ impl Catalog {
     pub(crate) fn assemble(
         mut skills: Vec<Skill>,
         skipped: Vec<Skipped>,
+        roots: Vec<PathBuf>,
         cache: Option<Cache>,
         previous: Option<&Self>,
     ) -> Self {
@@ -42,6 +44,7 @@ impl Catalog {
             skills,
             visible,
             skipped,
+            roots,
             search: Search::new(cache, previous.map(|previous| &previous.0.search)),
             topics: OnceLock::new(),
         }))
@@ -51,7 +54,7 @@ impl Catalog {
         let (ours, theirs) = (self.skills(), other.skills());
         ours.len() == theirs.len()
             && ours.iter().zip(theirs).all(|(ours, theirs)| ours.is_same(theirs))
-            && self.skipped() == other.skipped()
+            && (self.skipped(), self.roots()) == (other.skipped(), other.roots())
     }
 
     pub(crate) fn topics(&self) -> &[String] {
@@ -66,6 +69,11 @@ impl Catalog {
     /// The skills that a model may find on its own.
     pub fn visible(&self) -> &[Skill] {
         &self.0.visible
+    }
+
+    /// The folders that were scanned, or would have been if they existed.
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.0.roots
     }
 
     /// What is not in the catalog, and why.
@@ -120,7 +128,7 @@ impl Catalog {
 
 impl Default for Catalog {
     fn default() -> Self {
-        Self::assemble(Vec::new(), Vec::new(), None, None)
+        Self::assemble(Vec::new(), Vec::new(), Vec::new(), None, None)
     }
 }
 

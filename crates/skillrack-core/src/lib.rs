@@ -32,6 +32,7 @@ pub mod markup;
 mod search;
 mod skill;
 mod source;
+mod tool;
 mod toolkit;
 mod topics;
 mod transcript;
@@ -43,8 +44,9 @@ pub use live::LiveCatalog;
 pub use search::Progress;
 pub use skill::Skill;
 pub use skillrack_format as format;
-pub use source::Source;
-pub use toolkit::{SEARCH_TOOL, SKILL_TOOL, Toolkit, ToolkitOptions, results_json};
+pub use source::{Origin, Source};
+pub use tool::{Tool, ToolError, ToolHandler, ToolHandlers};
+pub use toolkit::{SEARCH_TOOL, SKILL_TOOL, Toolkit, ToolkitOptions, file_page, results_json};
 pub use transcript::{Loaded, Message, ToolCall, ToolOutput};
 
 /// An estimate of what `bytes` of text cost a model.
@@ -52,4 +54,5 @@ pub fn estimate_tokens(bytes: usize) -> usize {
     bytes.div_ceil(BYTES_PER_TOKEN)
 }
 
-const BYTES_PER_TOKEN: usize = 4;
+/// How many bytes a token is taken to be.
+pub const BYTES_PER_TOKEN: usize = 4;

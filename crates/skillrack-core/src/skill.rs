@@ -7,11 +7,14 @@ use skillrack_format::limits::Tally;
 use skillrack_format::{Digest, Document, Finding, Header, Parsed, SkillPath};
 
 use crate::source::{Memory, Stamp};
-use crate::{Error, Found, Scope, Skipped, Source, estimate_tokens};
+use crate::{Error, Found, Scope, Skipped, Source, Tool, ToolHandlers, estimate_tokens};
 
 /// A skill's frontmatter, and the way to its instructions and files. Cloning is cheap.
 #[derive(Clone)]
-pub struct Skill(Arc<Details>);
+pub struct Skill {
+    details: Arc<Details>,
+    tools: Vec<Tool>,
+}
 
 pub(crate) struct Details {
     pub(crate) header: Header,
@@ -32,7 +35,7 @@ pub(crate) enum Version {
 
 impl From<Details> for Skill {
     fn from(details: Details) -> Self {
-        Self(Arc::new(details))
+        Self { details: Arc::new(details), tools: Vec::new() }
     }
 }
 
@@ -79,44 +82,71 @@ impl Skill {
         .into()
     }
 
+    /// A copy with its declared tools bound to the handlers of their names.
+    #[must_use]
+    pub fn with_tool_handlers(&self, handlers: &ToolHandlers) -> Self {
+        self.with_tools(self.header().tools().into_iter().filter_map(|declared| handlers.bind(declared).ok()))
+    }
+
+    /// A copy that also brings these tools, in place of any with their names.
+    #[must_use]
+    pub fn with_tools(&self, tools: impl IntoIterator<Item = Tool>) -> Self {
+        let added: Vec<_> = tools.into_iter().collect();
+        let kept = self
+            .tools
+            .iter()
+            .filter(|old| added.iter().all(|new| new.definition.name != old.definition.name));
+        Self { details: Arc::clone(&self.details), tools: kept.chain(&added).cloned().collect() }
+    }
+
+    /// The tools that become callable when it loads.
+    pub fn tools(&self) -> &[Tool] {
+        &self.tools
+    }
+
+    /// Where below `scratch` it is unpacked for commands, if it has no folder. The name may be anything, so it is not used.
+    pub fn unpacked_folder(&self, scratch: &Path) -> PathBuf {
+        scratch.join(Digest::of(self.name().as_bytes()).short())
+    }
+
     /// The name as declared.
     pub fn name(&self) -> &str {
-        self.0.header.name()
+        self.details.header.name()
     }
 
     /// What the skill does and when to use it.
     pub fn description(&self) -> &str {
-        self.0.header.description()
+        self.details.header.description()
     }
 
     /// The whole frontmatter.
     pub fn header(&self) -> &Header {
-        &self.0.header
+        &self.details.header
     }
 
     /// The path of its `SKILL.md`, for a skill on disk.
     pub fn path(&self) -> Option<&Path> {
-        self.0.path.as_deref()
+        self.details.path.as_deref()
     }
 
     /// Where it was found.
     pub fn scope(&self) -> Scope {
-        self.0.scope
+        self.details.scope
     }
 
     /// What had to be repaired or overlooked to load it from disk.
     pub fn findings(&self) -> &[Finding] {
-        &self.0.findings
+        &self.details.findings
     }
 
     /// About how many tokens its instructions cost once loaded.
     pub fn body_tokens(&self) -> usize {
-        estimate_tokens(self.0.body_bytes)
+        estimate_tokens(self.details.body_bytes)
     }
 
     /// Its files.
     pub fn source(&self) -> &dyn Source {
-        self.0.source.as_ref()
+        self.details.source.as_ref()
     }
 
     /// Reads `SKILL.md` as it is at this moment.
@@ -128,14 +158,14 @@ impl Skill {
     /// Whether both are the same `SKILL.md` in the same place.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let is_same_file = self.path().is_some()
-            && (self.path(), self.scope(), &self.0.version)
-                == (other.path(), other.scope(), &other.0.version);
-        Arc::ptr_eq(&self.0, &other.0) || is_same_file
+            && (self.path(), self.scope(), &self.details.version)
+                == (other.path(), other.scope(), &other.details.version);
+        Arc::ptr_eq(&self.details, &other.details) || is_same_file
     }
 
     /// Changes whenever what search knows of the skill does.
     pub(crate) fn fingerprint(&self) -> Digest {
-        match &self.0.version {
+        match &self.details.version {
             Version::Stamp(stamp) => stamp.digest(self.path().unwrap_or(Path::new(""))),
             // The name may be the folder's.
             Version::Content(digest) => Digest::of(format!("{digest}{}", self.name()).as_bytes()),

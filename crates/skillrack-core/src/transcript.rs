@@ -49,6 +49,11 @@ pub enum Message {
         /// Their names and descriptions.
         text: String,
     },
+    /// Stands for the messages that a compaction removed. Providers get it as a user message.
+    Summary {
+        /// The summary, in its tag.
+        text: String,
+    },
 }
 
 impl Message {
@@ -63,9 +68,25 @@ impl Message {
             Self::User { text }
             | Self::Assistant { text, .. }
             | Self::Skill { text, .. }
-            | Self::Matches { text, .. } => text,
+            | Self::Matches { text, .. }
+            | Self::Summary { text } => text,
             Self::Tool { output, .. } => &output.text,
         }
+    }
+
+    /// Appends it to a conversation. A skill's instructions stand once, so an earlier copy gives way.
+    pub fn append_to(self, messages: &mut Vec<Self>) {
+        let earlier = self.loaded().and_then(|new| {
+            messages.iter().position(|old| old.loaded().is_some_and(|old| old.name == new.name))
+        });
+        match earlier.map(|place| (place, &mut messages[place])) {
+            Some((_, Self::Tool { output, .. })) => {
+                *output = ToolOutput::text("The skill was loaded again, further down.");
+            }
+            Some((place, _)) => drop(messages.remove(place)),
+            None => {}
+        }
+        messages.push(self);
     }
 
     /// The skills that this message names as candidates.
@@ -139,4 +160,7 @@ pub struct Loaded {
     /// What stands in place of `$ARGUMENTS`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arguments: Option<String>,
+    /// Whether it came from an MCP server, and so is untrusted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_remote: bool,
 }

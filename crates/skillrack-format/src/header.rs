@@ -174,6 +174,11 @@ impl Header {
         self.switch("user-invocable") != Some(false)
     }
 
+    /// Whether the skill runs as a subtask, in a context of its own.
+    pub fn is_forked(&self) -> bool {
+        self.text("context") == Some("fork")
+    }
+
     fn switch(&self, key: &str) -> Option<bool> {
         self.fields.get(key)?.as_switch()
     }

@@ -33,6 +33,6 @@ pub use document::{Document, Parsed};
 pub use finding::{Finding, Level, Rule};
 pub use header::{Header, ToolDefinition};
 pub use name::{NameError, SkillName};
-pub use path::{PathError, SKILL_FILE, SkillPath, is_ignored_name};
+pub use path::{PathError, SKILL_FILE, SkillPath, is_ignored_name, is_secret_name};
 pub use text::{decode, normalize_line_ends};
 pub use value::{Map, Value};

@@ -88,10 +88,14 @@ impl fmt::Display for SkillPath {
 
 /// Whether a file or folder of this name is no part of any skill, wherever it lies.
 pub fn is_ignored_name(name: &str) -> bool {
-    const LITTER: [&str; 8] =
-        [".git", "node_modules", "__pycache__", ".venv", ".DS_Store", "__MACOSX", ".env", ".envrc"];
-    let is_env_variant = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));
-    is_one_of(name, &LITTER) || (is_env_variant && !is_one_of(name, &[".env.example"]))
+    is_one_of(name, &[".git", "node_modules", "__pycache__", ".venv", ".DS_Store", "__MACOSX"])
+        || is_secret_name(name)
+}
+
+/// Whether a file of this name usually holds secrets.
+pub fn is_secret_name(name: &str) -> bool {
+    let is_variant = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));
+    is_one_of(name, &[".env", ".envrc"]) || (is_variant && !is_one_of(name, &[".env.example"]))
 }
 
 /// Some file systems ignore letter case, and Windows also a final dot or space.

@@ -1,4 +1,5 @@
-//! Serve skills to any MCP client: as tools, as prompts, and through the Skills extension.
+//! Serve skills to any MCP client: as tools, as prompts, and through the Skills extension. A
+//! [`Connection`] goes the other way, to another server's tools and skills.
 //!
 //! ```no_run
 //! use skillrack_core::Catalog;
@@ -9,7 +10,11 @@
 //! # }
 //! ```
 
+mod client;
+mod process;
 mod server;
 mod uri;
 
+pub use client::{ClientError, Connection, ServerConfig};
+pub use process::ProcessGroup;
 pub use server::{HttpOptions, HttpServer, ServeError, Server};

@@ -3,11 +3,18 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use skillrack_agent::{Agent, Model, ModelName, Provider};
+use skillrack_agent::{
+    Agent, Approvals, Model, ModelName, Provider, RunConfig, TokenBudget, ToolRegistry, Workspace,
+    WorkspaceTool,
+};
+use skillrack_core::{Discovery, Skill, Toolkit};
+use skillrack_mcp::ServerConfig;
 
+use crate::approver::TerminalApprover;
 use crate::cli::{BudgetArgs, SkillArgs};
 use crate::context::Context;
 use crate::failure::Misuse;
+use crate::{config, progress, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct AgentArgs {
@@ -17,12 +24,24 @@ pub(crate) struct AgentArgs {
     /// Load this skill before the first turn; repeatable
     #[arg(long = "skill", value_name = "NAME")]
     pub(crate) preloaded: Vec<String>,
+    /// Let the model work in this folder with any of `read`, `write`, `grep`, `glob` and `bash`
+    #[arg(long, value_name = "TOOLS", value_delimiter = ',')]
+    tools: Vec<WorkspaceTool>,
+    /// Let `bash` use the network
+    #[arg(long)]
+    network: bool,
+    /// Ask before each call of these tools
+    #[arg(long, value_name = "TOOLS", value_delimiter = ',')]
+    approve: Vec<String>,
     /// How many tokens the model can hold
     #[arg(long, value_name = "N")]
     context_window: Option<NonZeroUsize>,
     /// The most model calls in one turn [default: 50]
     #[arg(long, value_name = "N")]
     max_iterations: Option<NonZeroUsize>,
+    /// Stop a turn once it has used this many tokens
+    #[arg(long, value_name = "N")]
+    token_budget: Option<u64>,
     /// How long the provider may stay silent
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
@@ -33,14 +52,61 @@ pub(crate) struct AgentArgs {
 }
 
 impl AgentArgs {
-    pub(crate) fn build(&self, context: &Context) -> anyhow::Result<Agent> {
-        let (model, catalog) = (self.provider(context)?, context.catalog(&self.skills)?);
-        let options = context.toolkit_options(&self.budget, &catalog, model.context_window())?;
-        let mut builder = Agent::builder(model).with_catalog(catalog).with_toolkit_options(options);
-        if let Some(most) = self.max_iterations {
-            builder = builder.with_max_iterations(most.get());
+    /// With `is_live`, the catalog follows the disk from turn to turn.
+    pub(crate) async fn build(&self, context: &Context, is_live: bool) -> anyhow::Result<Agent> {
+        let model = self.provider(context)?;
+        let discovery = context.discovery(&self.skills)?;
+        let servers = context.config.mcp_servers.iter().map(|(label, config)| skills_of(label, config));
+        let skills = futures::future::join_all(servers).await.concat();
+        let catalog = if is_live {
+            context.live_catalog(&self.skills, Discovery { skills, ..Discovery::default() })?
+        } else {
+            let catalog = Discovery { skills, ..discovery }.gather();
+            context.warn_of_skipped(&catalog);
+            catalog.into()
+        };
+        context.hint_at_instructions(&catalog.last());
+        let options = context.toolkit_options(&self.budget, &catalog.last(), model.context_window())?;
+        if !Toolkit::new(catalog.last()).with_options(options.clone()).is_within_budget() {
+            progress::index(&catalog.last())?;
+        }
+
+        let mut builder = Agent::builder(model)
+            .with_catalog(catalog)
+            .with_toolkit_options(options)
+            .with_instruction_files(context.instruction_files())
+            .with_defaults(RunConfig {
+                max_iterations: self.max_iterations.map(NonZeroUsize::get),
+                ..RunConfig::default()
+            })
+            .with_middleware(Approvals::new(TerminalApprover).always_for(&self.approve));
+        if let Some(tokens) = self.token_budget {
+            builder = builder.with_middleware(TokenBudget(tokens));
+        }
+        if !self.tools.is_empty() {
+            builder = builder.with_workspace(self.workspace(context)?);
         }
         Ok(builder.build())
+    }
+
+    fn workspace(&self, context: &Context) -> anyhow::Result<Workspace> {
+        let sandbox = &context.config.sandbox;
+        let mut workspace = Workspace::new(&context.working_dir, self.tools.iter().copied())?
+            .with_network(self.network || sandbox.network);
+        for private in [Some(context.config_path.clone()), config::data_folder().ok()].into_iter().flatten() {
+            workspace = workspace.with_hidden(private);
+        }
+        if let Some(seconds) = sandbox.timeout {
+            workspace = workspace.with_timeout(Duration::from_secs(seconds.get().into()));
+        }
+        if workspace.offers(WorkspaceTool::Bash)
+            && let Some(problem) = workspace.sandbox_problem()
+        {
+            terminal::warning(format!(
+                "Commands cannot be sandboxed here ({problem}), so each needs your approval"
+            ));
+        }
+        Ok(workspace)
     }
 
     fn provider(&self, context: &Context) -> Result<Provider, Misuse> {
@@ -66,4 +132,17 @@ impl AgentArgs {
             None => provider,
         })
     }
+}
+
+/// A server's own skills, and one that brings its tools. A server that fails is left out.
+async fn skills_of(label: &str, config: &ServerConfig) -> Vec<Skill> {
+    let connect = async {
+        let mut registry = ToolRegistry::default();
+        let mut skills = registry.register_mcp_server(label, config).await?.skills(&config.skills).await?;
+        if registry.tools().len() > 0 {
+            skills.push(registry.to_skill(label, config.description.as_deref())?);
+        }
+        anyhow::Ok(skills)
+    };
+    connect.await.inspect_err(|error| terminal::warning(error)).unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Context as _;
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{check, list, mcp, prompt, run, search, show, trust, use_skill};
+use crate::commands::{chat, check, list, mcp, prompt, run, search, show, trust, use_skill};
 use crate::failure::Misuse;
 
 /// The skills layer for any AI agent
@@ -31,6 +31,8 @@ pub(crate) enum Command {
     Use(use_skill::Args),
     /// Give a task to a model that can load skills
     Run(run::Args),
+    /// Talk with a model that can load skills
+    Chat(chat::Args),
     /// Serve skills to any MCP client
     Mcp(mcp::Args),
     /// Trust this workspace's skills, settings and `AGENTS.md`

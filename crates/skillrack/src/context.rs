@@ -53,7 +53,8 @@ impl Context {
         Ok(context)
     }
 
-    fn read() -> anyhow::Result<Self> {
+    /// Like [`Self::load`], without the warnings.
+    pub(crate) fn read() -> anyhow::Result<Self> {
         let mut context = Self::without_project()?;
         if context.is_trusted() && context.has_project_settings() {
             context.project = config::read(&context.workspace.join(config::PROJECT_FILE))?;
@@ -71,6 +72,28 @@ impl Context {
 
     pub(crate) fn context_window(&self) -> Option<usize> {
         self.config.context_window.map(NonZeroUsize::get)
+    }
+
+    /// Each `AGENTS.md` from the workspace's root down to the working directory, if they are trusted.
+    pub(crate) fn instruction_files(&self) -> Vec<PathBuf> {
+        let mut files: Vec<_> = self.agents_files().filter(|_| self.is_trusted()).collect();
+        files.reverse();
+        files
+    }
+
+    fn agents_files(&self) -> impl Iterator<Item = PathBuf> {
+        Locations::project_folders(&self.working_dir).map(|folder| folder.join("AGENTS.md"))
+    }
+
+    /// For the commands that would read `AGENTS.md`.
+    pub(crate) fn hint_at_instructions(&self, catalog: &Catalog) {
+        if !self.is_trusted()
+            && catalog.trust_hint().is_none()
+            && !self.has_project_settings()
+            && self.agents_files().any(|path| path.is_file())
+        {
+            terminal::hint("This workspace's `AGENTS.md` is skipped until you run `skillrack trust`");
+        }
     }
 
     pub(crate) fn is_trusted(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The `skillrack` command: flags, configuration and printing around the libraries.
 
 mod agent_setup;
+mod approver;
 mod cli;
 mod commands;
 mod config;

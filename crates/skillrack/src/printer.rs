@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use skillrack_agent::{Event, Usage};
+use skillrack_agent::{Agent, Conversation, Event, Input, Usage};
 use skillrack_core::SKILL_TOOL;
 use skillrack_core::markup::shorten;
 
@@ -26,7 +26,46 @@ impl Printer {
         Self { json, state: Mutex::default() }
     }
 
-    pub(crate) fn print(&self, event: &Event) {
+    /// Shows a turn, and says whether it finished. Ctrl-C cancels it.
+    pub(crate) async fn turn(
+        &self,
+        agent: &Agent,
+        conversation: &mut Conversation,
+        input: Input,
+    ) -> anyhow::Result<bool> {
+        let outcome =
+            self.unless_cancelled(agent.turn(conversation, input, &|event| self.print(&event))).await?;
+        let is_cut_off = outcome.as_ref().is_some_and(|outcome| outcome.stopped_by_max_iterations);
+        anyhow::ensure!(!is_cut_off, "The model was still calling tools at the iteration limit");
+        Ok(outcome.is_some())
+    }
+
+    /// Like [`Self::turn`], for a compaction.
+    pub(crate) async fn compact(
+        &self,
+        agent: &Agent,
+        conversation: &mut Conversation,
+    ) -> anyhow::Result<bool> {
+        Ok(self.unless_cancelled(agent.compact(conversation, &|event| self.print(&event))).await?.is_some())
+    }
+
+    async fn unless_cancelled<T>(
+        &self,
+        work: impl Future<Output = Result<T, skillrack_agent::Error>>,
+    ) -> anyhow::Result<Option<T>> {
+        let outcome = tokio::select! {
+            biased;
+            _ = tokio::signal::ctrl_c() => None,
+            outcome = work => Some(outcome),
+        };
+        self.finish()?;
+        if outcome.is_none() {
+            terminal::status("Cancelled");
+        }
+        Ok(outcome.transpose()?)
+    }
+
+    fn print(&self, event: &Event) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if let Event::Usage(usage) = event {
             state.usage += *usage;
@@ -37,7 +76,7 @@ impl Printer {
     }
 
     /// Ends a turn with what it cost.
-    pub(crate) fn finish(&self) -> io::Result<()> {
+    fn finish(&self) -> io::Result<()> {
         let mut state = std::mem::take(&mut *self.state.lock().unwrap_or_else(PoisonError::into_inner));
         state.end_line()?;
         let Usage { input_tokens, cached_tokens, output_tokens } = state.usage;
@@ -83,6 +122,14 @@ impl State {
                 }
             }
             Event::ToolResult { text, is_error: true, .. } => terminal::status(shorten(text, 200)),
+            Event::Subtask { name } => terminal::status(format!("Running `{name}` as a subtask")),
+            Event::Compacted { tokens_before, tokens_after } => {
+                terminal::status(format!(
+                    "Compacted from about {} to {} tokens",
+                    grouped(tokens_before),
+                    grouped(tokens_after)
+                ));
+            }
             Event::Notice { message } => terminal::warning(message),
             _ => {}
         }

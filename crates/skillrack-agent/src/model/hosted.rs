@@ -51,7 +51,7 @@ impl Hosted {
 
     pub(super) async fn complete(
         &self,
-        request: &Request<'_>,
+        request: &Request,
         timeout: Duration,
         events: Events<'_>,
     ) -> Result<Reply, RawError> {
@@ -93,12 +93,12 @@ impl Hosted {
         self.target.model.adapter_kind == adapter
     }
 
-    fn chat_request(&self, request: &Request<'_>) -> ChatRequest {
+    fn chat_request(&self, request: &Request) -> ChatRequest {
         let is_result = |message: &Message| matches!(message, Message::Tool { .. });
         let same_role = |left: &Message, right: &Message| {
             (is_from_user(left) && is_from_user(right)) || (is_result(left) && is_result(right))
         };
-        let system = (!request.system.is_empty()).then(|| ChatMessage::system(request.system));
+        let system = (!request.system.is_empty()).then(|| ChatMessage::system(&*request.system));
         let turns = request
             .messages
             .chunk_by(same_role)

@@ -7,6 +7,7 @@ mod name;
 mod ollama;
 mod provider;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
@@ -32,20 +33,24 @@ pub trait Model: Send + Sync {
     }
 
     /// Asks for one reply, sending its text to `events` as it arrives.
-    async fn complete(&self, request: &Request<'_>, events: Events<'_>) -> Result<Reply, ModelError>;
+    async fn complete(&self, request: &Request, events: Events<'_>) -> Result<Reply, ModelError>;
 }
 
 /// What a model is asked.
-#[derive(Debug, Clone, Copy)]
-pub struct Request<'a> {
+#[derive(Debug, Clone, Default)]
+pub struct Request {
     /// The system prompt, which may be empty.
-    pub system: &'a str,
+    pub system: Arc<str>,
     /// The conversation so far.
-    pub messages: &'a [Message],
+    pub messages: Arc<Vec<Message>>,
     /// The tools on offer.
-    pub tools: &'a [ToolDefinition],
+    pub tools: Arc<[ToolDefinition]>,
     /// How to sample.
-    pub sampling: &'a Sampling,
+    pub sampling: Sampling,
+    /// For middleware: the run's `extra`, with what its skills added.
+    pub extra: Arc<serde_json::Map<String, Value>>,
+    /// For middleware: the tokens that this turn has used so far.
+    pub spent: u64,
 }
 
 /// Sampling options. What is unset is left to the provider.

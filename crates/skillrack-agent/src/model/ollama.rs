@@ -26,7 +26,7 @@ impl Ollama {
         &self,
         model: &str,
         window: Option<usize>,
-        request: &Request<'_>,
+        request: &Request,
         timeout: Duration,
         events: Events<'_>,
     ) -> Result<Reply, RawError> {
@@ -71,7 +71,7 @@ async fn within<T>(timeout: Duration, step: impl Future<Output = reqwest::Result
     }
 }
 
-fn body(model: &str, window: Option<usize>, request: &Request<'_>) -> Value {
+fn body(model: &str, window: Option<usize>, request: &Request) -> Value {
     let system = (!request.system.is_empty()).then(|| json!({ "role": "system", "content": request.system }));
     let runs = request.messages.chunk_by(|left, right| is_from_user(left) && is_from_user(right));
     let turns = runs.map(|run| match &run[0] {

@@ -82,7 +82,7 @@ impl Provider {
         Self { retries, ..self }
     }
 
-    async fn attempt(&self, request: &Request<'_>, events: Events<'_>) -> Result<Reply, ModelError> {
+    async fn attempt(&self, request: &Request, events: Events<'_>) -> Result<Reply, ModelError> {
         let reply = match &self.wire {
             Wire::Hosted(hosted) => hosted.complete(request, self.timeout, events).await,
             Wire::Ollama(ollama) => {
@@ -103,7 +103,7 @@ impl Model for Provider {
         self.context_window
     }
 
-    async fn complete(&self, request: &Request<'_>, events: Events<'_>) -> Result<Reply, ModelError> {
+    async fn complete(&self, request: &Request, events: Events<'_>) -> Result<Reply, ModelError> {
         let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_jitter();
         let mut delays = backoff.with_max_times(self.retries).build();
         // Text that the user has seen cannot be taken back, so such a reply is not retried.

@@ -84,7 +84,8 @@ impl Discovery {
         }
         let cache =
             self.cache_folder.as_ref().zip(largest_root).map(|(folder, root)| Cache::new(folder, &root.path));
-        (Catalog::assemble(skills, skipped, cache, previous), scanner.visited)
+        let roots = self.roots.iter().map(|root| scan::absolute(&root.path)).collect();
+        (Catalog::assemble(skills, skipped, roots, cache, previous), scanner.visited)
     }
 
     /// What the roots hold, and which holds most.

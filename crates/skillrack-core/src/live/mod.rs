@@ -54,6 +54,11 @@ impl LiveCatalog {
         lock(&self.0.last).clone()
     }
 
+    /// Whether it was made from a plain catalog, so that [`Self::current`] never blocks.
+    pub fn is_fixed(&self) -> bool {
+        self.0.discovery.is_none()
+    }
+
     /// Calls `listener` after each change, until it returns false.
     pub fn on_change(&self, listener: impl Fn() -> bool + Send + 'static) {
         lock(&self.0.listeners).push(Box::new(listener));

@@ -36,4 +36,20 @@ pub trait Source: Send + Sync {
     fn folder(&self) -> Option<&Path> {
         None
     }
+
+    /// The MCP server that the skill comes from. Such a skill is untrusted.
+    fn origin(&self) -> Option<&Origin> {
+        None
+    }
+}
+
+/// Where on an MCP server a skill is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Origin {
+    /// The host's own name for the server.
+    pub server: String,
+    /// The URI of its `SKILL.md`.
+    pub uri: String,
+    /// Whether it lies inside another of that server's skills.
+    pub is_nested: bool,
 }

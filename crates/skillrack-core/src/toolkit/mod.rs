@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use arguments::SkillArguments;
 pub use options::ToolkitOptions;
+pub use page::file_page;
 pub use results::results_json;
 use serde_json::Value;
 use skillrack_format::{Digest, PathError, SkillPath, ToolDefinition};
@@ -182,7 +183,7 @@ impl Toolkit {
         match path.map(|path| (path.trim(), path.trim().parse::<SkillPath>())) {
             None | Some(("", _)) if self.options.is_stateless => {
                 let (files, body) = (skill.source().files().await?, skill.document().await?.document.body);
-                Ok(ToolOutput::text(payload::render(skill, &body, files.iter(), self.options.shows_folders)))
+                Ok(ToolOutput::text(payload::render(skill, &body, files.iter(), &self.options)))
             }
             None | Some(("", _)) => self.load(skill, None).await,
             Some((_, Err(PathError::Empty))) => page::open(skill, None, offset).await,
@@ -211,6 +212,36 @@ impl Toolkit {
         Ok(output.loaded.map(|loaded| Message::Skill { loaded, text: output.text }))
     }
 
+    /// The message with its skill's current instructions, if the skill has changed since it was loaded.
+    pub async fn reload(&self, message: &Message) -> Result<Option<Message>, Error> {
+        let Some((old, skill)) = message.loaded().and_then(|old| Some((old, self.catalog.get(&old.name)?)))
+        else {
+            return Ok(None);
+        };
+        // An unpacked skill's path holds for one process only.
+        let has_moved = self.options.unpack_folder.as_ref().is_some_and(|scratch| {
+            !message.text().contains(&*escape(&skill.source().folder().unwrap_or(scratch).to_string_lossy()))
+        });
+        if !has_moved && skill.source().manifest().await?.revision() == old.revision {
+            return Ok(None);
+        }
+        let output = Self::new(self.catalog.clone())
+            .with_options(self.options.clone())
+            .load(skill, old.arguments.as_deref())
+            .await?;
+        Ok(match message {
+            Message::Tool { id, name, .. } => {
+                Some(Message::Tool { id: id.clone(), name: name.clone(), output })
+            }
+            _ => output.loaded.map(|loaded| Message::Skill { loaded, text: output.text }),
+        })
+    }
+
+    /// The skill that a call of the `skill` tool with these arguments would reach.
+    pub fn target_of(&self, arguments: &Value) -> Option<&Skill> {
+        self.find_for_model(&arguments::parse::<SkillArguments>(arguments).ok()?.name).ok()
+    }
+
     async fn load(&mut self, skill: &Skill, arguments: Option<&str>) -> Result<ToolOutput, Error> {
         // The digest comes first: an edit in between then leaves the revision old, to be noticed later.
         let manifest = skill.source().manifest().await?;
@@ -224,13 +255,13 @@ impl Toolkit {
         let files = manifest.files.iter().map(|(file, _)| file);
         let arguments = filled.as_ref().and(arguments).map(str::to_owned);
         Ok(ToolOutput {
-            loaded: Some(Loaded { name: skill.name().to_owned(), revision, arguments }),
-            ..ToolOutput::text(payload::render(
-                skill,
-                filled.as_ref().unwrap_or(&body),
-                files,
-                self.options.shows_folders,
-            ))
+            loaded: Some(Loaded {
+                name: skill.name().to_owned(),
+                revision,
+                arguments,
+                is_remote: skill.source().origin().is_some(),
+            }),
+            ..ToolOutput::text(payload::render(skill, filled.as_ref().unwrap_or(&body), files, &self.options))
         })
     }
 

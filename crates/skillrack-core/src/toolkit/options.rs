@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 /// How a [`crate::Toolkit`] presents its catalog.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -9,6 +10,8 @@ pub struct ToolkitOptions {
     pub pinned: BTreeSet<String>,
     /// Whether a loaded skill names its folder. Set it if the model's tools can reach this machine's files.
     pub shows_folders: bool,
+    /// Where the caller unpacks skills that have no folder, so that the model can be told their paths too.
+    pub unpack_folder: Option<PathBuf>,
     /// Whether the conversation is out of our sight, as an MCP client's is. A load then always gives
     /// the whole body, and search is always offered.
     pub is_stateless: bool,
@@ -27,6 +30,7 @@ impl Default for ToolkitOptions {
             budget: Self::default_budget(None),
             pinned: BTreeSet::new(),
             shows_folders: false,
+            unpack_folder: None,
             is_stateless: false,
         }
     }

@@ -15,7 +15,7 @@ pub(super) async fn open(
 ) -> Result<ToolOutput, Error> {
     if let Some(path) = path {
         match skill.source().read(path).await {
-            Ok(bytes) => return file_page(path, &bytes, offset),
+            Ok(bytes) => return file_page(path.as_str(), &bytes, offset).map(ToolOutput::text),
             Err(Error::UnknownFile { .. }) => {}
             Err(error) => return Err(error),
         }
@@ -31,32 +31,31 @@ pub(super) async fn open(
             path: path.clone(),
             nearest: nearest(path.as_str(), paths().map(SkillPath::as_str)),
         }),
-        _ => page(&below.join("\n"), offset),
+        _ => page(&below.join("\n"), offset).map(ToolOutput::text),
     }
 }
 
-fn file_page(path: &SkillPath, bytes: &[u8], offset: usize) -> Result<ToolOutput, Error> {
+/// A page of a file as a model reads it. A binary file is described.
+pub fn file_page(path: &str, bytes: &[u8], offset: usize) -> Result<String, Error> {
     let description = match decode(bytes) {
         Ok(text) if text.is_empty() => "empty".to_owned(),
         Ok(text) if !text.contains('\0') => return page(&text, offset),
         _ => format!("a binary file of {} bytes, or text that is not UTF-8, so it is not shown", bytes.len()),
     };
-    Ok(ToolOutput::text(format!("`{path}` is {description}.")))
+    Ok(format!("`{path}` is {description}."))
 }
 
-fn page(text: &str, offset: usize) -> Result<ToolOutput, Error> {
+fn page(text: &str, offset: usize) -> Result<String, Error> {
     let length = text.len();
     if offset >= length {
         return Err(Error::PastEnd { offset, length });
     }
     let start = text.floor_char_boundary(offset);
     if length - start <= PAGE_BYTES {
-        return Ok(ToolOutput::text(&text[start..]));
+        return Ok(text[start..].to_owned());
     }
     let full = &text[start..text.floor_char_boundary(start + PAGE_BYTES)];
     let shown = full.rfind('\n').filter(|end| *end > PAGE_BYTES / 2).map_or(full, |end| &full[..=end]);
     let next = start + shown.len();
-    Ok(ToolOutput::text(format!(
-        "{shown}\n[Bytes {start} to {next} of {length}. Continue with `offset` {next}.]"
-    )))
+    Ok(format!("{shown}\n[Bytes {start} to {next} of {length}. Continue with `offset` {next}.]"))
 }

@@ -30,7 +30,7 @@ pub(crate) struct Args {
     budget: BudgetArgs,
 }
 
-pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+pub(crate) async fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(client) = args.print_config {
         return print_config(client, &args.skills);
     }
@@ -42,27 +42,22 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let options = context.toolkit_options(&args.budget, &catalog.last(), None)?;
     let server = Server::with_options(catalog, options);
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async {
-        let Some(address) = &args.listen else { return server.serve_stdio().await };
-        let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
-        let http = HttpServer::bind(
-            server,
-            address,
-            HttpOptions { token, allowed_hosts: args.allowed_hosts.clone() },
-        )
-        .await?;
-        terminal::status(format!("Serving {skills} at {}", http.url()));
-        http.serve().await
-    });
-    // A search that is still indexing has no one left to answer.
-    runtime.shutdown_background();
-    match outcome {
+    let Some(address) = &args.listen else { return Ok(server.serve_stdio().await?) };
+    let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
+    let http = match HttpServer::bind(
+        server,
+        address,
+        HttpOptions { token, allowed_hosts: args.allowed_hosts.clone() },
+    )
+    .await
+    {
         Err(error @ ServeError::NeedsToken(_)) => {
-            Err(Misuse::new(error).with_hint(format!("Set `{TOKEN_VARIABLE}`")).into())
+            return Err(Misuse::new(error).with_hint(format!("Set `{TOKEN_VARIABLE}`")).into());
         }
-        outcome => Ok(outcome?),
-    }
+        bound => bound?,
+    };
+    terminal::status(format!("Serving {skills} at {}", http.url()));
+    Ok(http.serve().await?)
 }
 
 fn print_config(client: Client, skills: &SkillArgs) -> anyhow::Result<()> {

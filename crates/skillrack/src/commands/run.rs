@@ -1,11 +1,14 @@
 use std::process::ExitCode;
 
-use skillrack_agent::Conversation;
+use skillrack_agent::{Conversation, Input};
 
 use crate::agent_setup::AgentArgs;
 use crate::cli::text_or_stdin;
 use crate::context::Context;
 use crate::printer::Printer;
+
+/// What a shell reports for Ctrl-C.
+const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,21 +21,9 @@ pub(crate) struct Args {
     json: bool,
 }
 
-#[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let task = text_or_stdin(args.task, "task")?;
-    let agent = args.agent.build(&Context::load()?)?;
-    let printer = Printer::new(args.json);
-    let events = |event| printer.print(&event);
-    let mut conversation = Conversation::default();
-    for name in &args.agent.preloaded {
-        agent.preload(&mut conversation, name, &events).await?;
-    }
-    let outcome = agent.turn(&mut conversation, &task, &events).await;
-    printer.finish()?;
-    anyhow::ensure!(
-        !outcome?.stopped_by_max_iterations,
-        "The model was still calling tools at the iteration limit; `--max-iterations` raises it"
-    );
-    Ok(ExitCode::SUCCESS)
+    let input = Input { preload: args.agent.preloaded.clone(), ..text_or_stdin(args.task, "task")?.into() };
+    let agent = args.agent.build(&Context::load()?, false).await?;
+    let is_finished = Printer::new(args.json).turn(&agent, &mut Conversation::default(), input).await?;
+    Ok(if is_finished { ExitCode::SUCCESS } else { ExitCode::from(INTERRUPTED) })
 }

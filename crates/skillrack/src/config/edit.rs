@@ -29,6 +29,22 @@ pub(crate) fn set_trust(
     })
 }
 
+/// Sets whether every workspace is trusted.
+pub(crate) fn set_trust_project(config: &Path, trusted: bool) -> anyhow::Result<()> {
+    edit_skills(config, |skills| {
+        let value = skills
+            .entry("trust_project")
+            .or_insert(toml_edit::value(trusted))
+            .as_value_mut()
+            .context("`skills.trust_project` is not a value")?;
+        // A comment on the line belongs to the value.
+        let decor = value.decor().clone();
+        *value = trusted.into();
+        *value.decor_mut() = decor;
+        Ok(())
+    })
+}
+
 /// Rewrites the `[skills]` table in one step, under a lock.
 fn edit_skills(
     config: &Path,

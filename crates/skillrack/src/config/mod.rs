@@ -4,15 +4,16 @@ mod edit;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, anyhow};
-pub(crate) use edit::set_trust;
+pub(crate) use edit::{set_trust, set_trust_project};
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use skillrack_agent::{Endpoint, ProviderKind};
+use skillrack_mcp::ServerConfig;
 
 pub(crate) const PROJECT_FILE: &str = ".skillrack/config.toml";
 
@@ -24,6 +25,16 @@ pub(crate) struct Config {
     pub(crate) context_window: Option<NonZeroUsize>,
     pub(crate) providers: BTreeMap<ProviderKind, Endpoint>,
     pub(crate) skills: Skills,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) mcp_servers: BTreeMap<String, ServerConfig>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sandbox {
+    pub(crate) network: bool,
+    /// In seconds.
+    pub(crate) timeout: Option<NonZeroU32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -70,6 +81,11 @@ pub(crate) fn path() -> anyhow::Result<PathBuf> {
         Some(path) => Ok(std::path::absolute(path)?),
         None => Ok(etcetera::choose_base_strategy()?.config_dir().join("skillrack").join("config.toml")),
     }
+}
+
+/// Where conversations and the like are kept.
+pub(crate) fn data_folder() -> anyhow::Result<PathBuf> {
+    Ok(etcetera::choose_base_strategy()?.data_dir().join("skillrack"))
 }
 
 /// Where things that can be made again are kept.

@@ -1,8 +1,11 @@
 //! The real binary, run with a home folder of its own.
 
+mod chat;
 mod machine;
 mod mcp;
 mod reading;
 mod run;
 
 mod trust;
+#[cfg(target_os = "linux")]
+mod workspace;

@@ -4,7 +4,9 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use skillrack_agent::{Agent, Conversation, Endpoint, Error, Event, Outcome, Provider, ProviderKind, Usage};
+use skillrack_agent::{
+    Agent, Conversation, Endpoint, Error, Event, Outcome, Provider, ProviderKind, RunConfig, Usage,
+};
 use skillrack_core::Catalog;
 use skillrack_testing::{ModelServer, Step, TestFolder};
 
@@ -21,7 +23,7 @@ async fn run(model: Provider) -> (Result<Outcome, Error>, Vec<Event>) {
     folder.skill("other", "OTHER-DESCRIPTION", "OTHER-BODY");
     let agent = Agent::builder(model)
         .with_catalog(Catalog::from_folders([folder.root()]))
-        .with_max_iterations(4)
+        .with_defaults(RunConfig { max_iterations: Some(4), ..RunConfig::default() })
         .build();
     let events = Mutex::new(Vec::new());
     let outcome = agent

@@ -1,0 +1,145 @@
+//! A folder that the model may work in, through tools that are each off until asked for.
+
+mod bash;
+mod definitions;
+mod files;
+mod guard;
+mod sandbox;
+mod search;
+mod sweep;
+mod unpack;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use cap_std::fs::Dir;
+pub use definitions::WorkspaceTool;
+use guard::Guard;
+use serde::Deserialize;
+use serde_json::Value;
+use skillrack_core::format::ToolDefinition;
+use skillrack_core::{Catalog, Skill, ToolOutput};
+use tempfile::TempDir;
+use tokio::sync::RwLock;
+
+/// The most that one call returns.
+const OUTPUT_BYTES: usize = 50_000;
+
+/// A tool's failure, as the model will read it.
+type Outcome = Result<String, Box<dyn std::error::Error + Send + Sync>>;
+
+/// A folder, and the tools that may work in it.
+pub struct Workspace {
+    root: PathBuf,
+    folder: Arc<Dir>,
+    tools: BTreeSet<WorkspaceTool>,
+    hidden: Vec<PathBuf>,
+    allows_network: bool,
+    timeout: Duration,
+    /// Holds the commands' temporary folder, and the skills that were unpacked for them.
+    private: TempDir,
+    /// Why the sandbox cannot be enforced here, once that has been tried.
+    sandbox_problem: OnceLock<Option<String>>,
+    /// Calls in one reply run together, but a command must see the file written just before it.
+    order: RwLock<()>,
+}
+
+impl Workspace {
+    /// A workspace in an existing folder.
+    pub fn new(folder: impl AsRef<Path>, tools: impl IntoIterator<Item = WorkspaceTool>) -> io::Result<Self> {
+        let root = dunce::canonicalize(folder)?;
+        let mut private = tempfile::Builder::new();
+        #[cfg(unix)]
+        private.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        Ok(Self {
+            folder: Arc::new(Dir::open_ambient_dir(&root, cap_std::ambient_authority())?),
+            root,
+            tools: tools.into_iter().collect(),
+            hidden: Vec::new(),
+            allows_network: false,
+            timeout: Duration::from_mins(2),
+            private: private.prefix("skillrack-").tempdir_in(dunce::canonicalize(std::env::temp_dir())?)?,
+            sandbox_problem: OnceLock::new(),
+            order: RwLock::new(()),
+        })
+    }
+
+    /// Lets commands use the network.
+    #[must_use]
+    pub fn with_network(self, allows_network: bool) -> Self {
+        Self { allows_network, ..self }
+    }
+
+    /// Sets how long a command may run. The default is two minutes.
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Keeps a file or folder, such as one that holds keys, from every tool even if it lies in the workspace.
+    #[must_use]
+    pub fn with_hidden(mut self, path: impl AsRef<Path>) -> Self {
+        self.hidden.extend(dunce::canonicalize(path));
+        self
+    }
+
+    /// Why commands cannot be sandboxed on this machine. Each then needs approval.
+    pub fn sandbox_problem(&self) -> Option<&str> {
+        self.sandbox_problem
+            .get_or_init(|| self.try_sandbox().err().map(|error| error.to_string()))
+            .as_deref()
+    }
+
+    /// Whether a tool is on.
+    pub fn offers(&self, tool: WorkspaceTool) -> bool {
+        self.tools.contains(&tool)
+    }
+
+    pub(crate) fn tools(&self) -> impl Iterator<Item = (WorkspaceTool, ToolDefinition)> {
+        self.tools.iter().map(|tool| (*tool, tool.definition()))
+    }
+
+    /// Runs a tool. Commands can read the files of the `loaded` skills.
+    pub(crate) async fn call(
+        &self,
+        tool: WorkspaceTool,
+        arguments: Value,
+        catalog: &Catalog,
+        loaded: &[&Skill],
+    ) -> ToolOutput {
+        let guard = Guard::new(&self.root, &self.hidden, catalog.clone());
+        let outcome = match tool {
+            WorkspaceTool::Bash => {
+                let _alone = self.order.write().await;
+                self.bash(arguments["command"].as_str().unwrap_or_default(), guard, loaded).await
+            }
+            WorkspaceTool::Write => {
+                let _alone = self.order.write().await;
+                self.on_thread(files::write, guard, arguments).await
+            }
+            WorkspaceTool::Read | WorkspaceTool::Grep | WorkspaceTool::Glob => {
+                let _shared = self.order.read().await;
+                match tool {
+                    WorkspaceTool::Read => self.on_thread(files::read, guard, arguments).await,
+                    WorkspaceTool::Grep => self.on_thread(search::grep, guard, arguments).await,
+                    _ => self.on_thread(search::glob, guard, arguments).await,
+                }
+            }
+        };
+        outcome.map_or_else(ToolOutput::error, ToolOutput::text)
+    }
+
+    async fn on_thread<A: for<'a> Deserialize<'a> + 'static>(
+        &self,
+        tool: fn(&Dir, &Guard, &A) -> Outcome,
+        guard: Guard,
+        arguments: Value,
+    ) -> Outcome {
+        let folder = Arc::clone(&self.folder);
+        tokio::task::spawn_blocking(move || tool(&folder, &guard, &serde_json::from_value(arguments)?))
+            .await?
+    }
+}
