@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use skillrack_core::format::ToolDefinition;
-use skillrack_core::{LiveCatalog, Tool, ToolHandlers, Toolkit, ToolkitOptions};
+use skillrack_core::{LiveCatalog, Tool, ToolCall, ToolHandlers, Toolkit, ToolkitOptions};
 
 use crate::turn::{Lineage, Turn};
 use crate::{Conversation, Error, Events, Middleware, Model, RunConfig, Usage, Workspace, WorkspaceTool};
@@ -18,6 +18,7 @@ pub struct Agent {
     pub(crate) options: ToolkitOptions,
     pub(crate) defaults: RunConfig,
     pub(crate) tools: Vec<Tool>,
+    pub(crate) client_tools: Vec<ToolDefinition>,
     pub(crate) handlers: ToolHandlers,
     pub(crate) subtasks: Vec<Subtask>,
     pub(crate) workspace: Option<Arc<Workspace>>,
@@ -50,6 +51,10 @@ impl Subtask {
 pub struct Input {
     /// The user's message.
     pub text: String,
+    /// The URLs of its pictures.
+    pub images: Vec<String>,
+    /// Whether there is no new message, and the model is to go on from the conversation's last.
+    pub continues: bool,
     /// A skill that the user activates, with `text` as its arguments.
     pub skill: Option<String>,
     /// Skills to load first, without asking the model.
@@ -65,7 +70,7 @@ impl<T: Into<String>> From<T> for Input {
 }
 
 /// How a turn ended.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Outcome {
     /// The model's last text.
     pub text: String,
@@ -73,6 +78,10 @@ pub struct Outcome {
     pub usage: Usage,
     /// Whether the model was still calling tools at the limit.
     pub stopped_by_max_iterations: bool,
+    /// Why the provider cut the last reply short, if it did.
+    pub cut_short: Option<String>,
+    /// Calls of the client's own tools. Add their results to the conversation, and continue it.
+    pub client_calls: Vec<ToolCall>,
 }
 
 impl Agent {

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use skillrack_core::format::ToolDefinition;
 use skillrack_core::{Catalog, LiveCatalog, Tool, ToolHandlers, ToolkitOptions};
 
 use crate::agent::Subtask;
@@ -24,6 +25,7 @@ impl Agent {
             catalog: Catalog::default().into(),
             defaults: RunConfig::default(),
             tools: Vec::new(),
+            client_tools: Vec::new(),
             handlers: ToolHandlers::default(),
             subtasks: Vec::new(),
             workspace: None,
@@ -72,6 +74,11 @@ impl AgentBuilder {
     /// Offers a registry's tools from the first turn on. [`ToolRegistry::to_skill`] defers them instead.
     pub fn with_tool_registry(self, registry: &ToolRegistry) -> Self {
         self.with_tools(registry.tools().cloned())
+    }
+
+    /// Offers tools that the caller runs itself. A call of one ends the turn, in [`crate::Outcome::client_calls`].
+    pub fn with_client_tools(self, client_tools: Vec<ToolDefinition>) -> Self {
+        Self(Agent { client_tools, ..self.0 })
     }
 
     /// Sets the handlers for the tools that the catalog's skills declare.

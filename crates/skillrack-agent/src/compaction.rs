@@ -7,6 +7,7 @@ use skillrack_core::{BYTES_PER_TOKEN, Message, estimate_tokens};
 
 /// What a message costs beyond its text.
 const FRAME_TOKENS: usize = 4;
+const IMAGE_TOKENS: usize = 800;
 /// How much of one tool result the summariser reads.
 const RESULT_BYTES: usize = 4_000;
 
@@ -14,7 +15,9 @@ pub(crate) fn tokens<'a>(messages: impl IntoIterator<Item = &'a Message>) -> usi
     let cost = |message: &Message| {
         let calls = if let Message::Assistant { calls, .. } = message { &calls[..] } else { &[] };
         let call_bytes: usize = calls.iter().map(|call| call.name.len() + json_bytes(&call.arguments)).sum();
-        FRAME_TOKENS + estimate_tokens(message.text().len() + call_bytes)
+        FRAME_TOKENS
+            + message.images().len() * IMAGE_TOKENS
+            + estimate_tokens(message.text().len() + call_bytes)
     };
     messages.into_iter().map(cost).sum()
 }
@@ -51,7 +54,7 @@ pub(crate) struct Plan {
 impl Plan {
     /// Keeps about `keep` tokens of the newest messages, and always the last exchange.
     pub(crate) fn new(messages: &[Message], keep: usize) -> Self {
-        let latest_user = messages.iter().rposition(|message| matches!(message, Message::User { .. }));
+        let latest_user = messages.iter().rposition(is_request);
         // A cut before a result would part it from its call.
         let may_cut = |at: usize| !matches!(messages[at], Message::Tool { .. } | Message::Matches { .. });
         let (mut cut, mut kept) = (messages.len(), 0);
@@ -67,11 +70,15 @@ impl Plan {
             }
         }
         // Whole turns read better than half of one.
-        cut = (cut..messages.len()).find(|at| matches!(messages[*at], Message::User { .. })).unwrap_or(cut);
+        cut = (cut..messages.len()).find(|at| is_request(&messages[*at])).unwrap_or(cut);
 
-        let skills = messages[..cut].iter().filter_map(|message| {
-            Some(Message::Skill { loaded: message.loaded()?.clone(), text: message.text().to_owned() })
-        });
+        let skills = messages[..cut]
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| Some(*at) != latest_user)
+            .filter_map(|(_, message)| {
+                Some(Message::Skill { loaded: message.loaded()?.clone(), text: message.text().to_owned() })
+            });
         let is_current = |(at, message): &(usize, &Message)| match message {
             Message::Matches { .. } => *at >= cut && Some(*at) > latest_user,
             _ => *at >= cut || Some(*at) == latest_user,
@@ -137,6 +144,12 @@ impl Plan {
     }
 }
 
+/// Whether the user asked for something: in their own words, or with a template.
+fn is_request(message: &Message) -> bool {
+    matches!(message, Message::User { .. })
+        || message.loaded().is_some_and(|loaded| loaded.arguments.is_some())
+}
+
 /// A message as the summariser reads it. It never sees a skill, so it cannot paraphrase one.
 fn narrate(message: &Message) -> String {
     match (message, message.loaded()) {
@@ -155,7 +168,7 @@ fn narrate(message: &Message) -> String {
                 narration
             }) + "\n"
         }
-        (Message::User { text }, _) => format!("User: {text}\n\n"),
+        (Message::User { text, .. }, _) => format!("User: {text}\n\n"),
         _ => format!("{}\n\n", message.text()),
     }
 }

@@ -25,9 +25,9 @@ pub struct RunConfig {
     pub raise_on_max_iterations: Option<bool>,
     /// Data for middleware. Maps merge deeply, and anything else is replaced. No provider sees it.
     pub extra: Map<String, Value>,
-    /// The most tokens in one reply. No skill can set it.
+    /// Further sampling options for one run. No skill can set them, and `temperature` above wins.
     #[serde(skip)]
-    pub max_tokens: Option<u32>,
+    pub sampling: Sampling,
 }
 
 impl RunConfig {
@@ -105,7 +105,7 @@ impl Settings {
                 .unwrap_or(false),
             sampling: Sampling {
                 temperature: layers().find_map(|config| config.temperature),
-                max_tokens: run.max_tokens.or(agent.max_tokens),
+                ..run.sampling.clone()
             },
             extra: Arc::new(extra),
         }

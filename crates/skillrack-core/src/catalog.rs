@@ -31,6 +31,12 @@ impl Catalog {
         Discovery { roots: folders.into_iter().map(Root::named).collect(), ..Discovery::default() }.gather()
     }
 
+    /// A catalog of the given skills, whose index starts from this one's.
+    #[must_use]
+    pub fn followed_by(&self, skills: impl IntoIterator<Item = Skill>) -> Self {
+        Discovery { skills: skills.into_iter().collect(), ..Discovery::default() }.gather_after(Some(self)).0
+    }
+
     pub(crate) fn assemble(
         mut skills: Vec<Skill>,
         skipped: Vec<Skipped>,

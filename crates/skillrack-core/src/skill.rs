@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skillrack_format::limits::Tally;
-use skillrack_format::{Digest, Document, Finding, Header, Parsed, SkillPath};
+use skillrack_format::{Bundle, Digest, Document, File, Finding, Header, Parsed, SkillPath};
 
 use crate::source::{Memory, Stamp};
 use crate::{Error, Found, Scope, Skipped, Source, Tool, ToolHandlers, estimate_tokens};
@@ -153,6 +153,16 @@ impl Skill {
     pub async fn document(&self) -> Result<Parsed, Error> {
         let bytes = self.source().read(&SkillPath::skill_file()).await?;
         Document::parse(&bytes, self.name()).map_err(Error::Invalid)
+    }
+
+    /// Reads all its files.
+    pub async fn bundle(&self) -> Result<Bundle, Error> {
+        let mut bundle = Bundle::default();
+        for entry in self.source().files().await? {
+            let file = File { bytes: self.source().read(&entry.path).await?, executable: entry.executable };
+            bundle.files.insert(entry.path, file);
+        }
+        Ok(bundle)
     }
 
     /// Whether both are the same `SKILL.md` in the same place.

@@ -13,6 +13,9 @@ pub enum Message {
     User {
         /// Their text.
         text: String,
+        /// The URLs of their pictures, which may be `data:` URLs.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<String>,
     },
     /// What the model answered.
     Assistant {
@@ -59,13 +62,13 @@ pub enum Message {
 impl Message {
     /// A user's message.
     pub fn user(text: impl Into<String>) -> Self {
-        Self::User { text: text.into() }
+        Self::User { text: text.into(), images: Vec::new() }
     }
 
     /// The text that the model reads.
     pub fn text(&self) -> &str {
         match self {
-            Self::User { text }
+            Self::User { text, .. }
             | Self::Assistant { text, .. }
             | Self::Skill { text, .. }
             | Self::Matches { text, .. }
@@ -87,6 +90,11 @@ impl Message {
             None => {}
         }
         messages.push(self);
+    }
+
+    /// The URLs of a user's pictures.
+    pub fn images(&self) -> &[String] {
+        if let Self::User { images, .. } = self { images } else { &[] }
     }
 
     /// The skills that this message names as candidates.

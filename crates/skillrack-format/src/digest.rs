@@ -106,4 +106,11 @@ impl Manifest {
         records.sort_unstable();
         Digest::of(records.concat().as_bytes())
     }
+
+    /// A digest that changes with the revision, and also with an executable bit.
+    pub fn state(&self) -> Digest {
+        let executable =
+            self.files.iter().filter(|(file, _)| file.executable).map(|(file, _)| file.path.as_str());
+        Digest::of(format!("{}\0{}", self.revision(), executable.collect::<Vec<_>>().join("\0")).as_bytes())
+    }
 }

@@ -55,6 +55,21 @@ impl Header {
         Self::from_fields(Map::default()).with("name", name).with("description", description)
     }
 
+    /// Reads back the frontmatter of a [`crate::Document`] that we wrote. Escapes may have made it
+    /// longer than its author's, so its size is not limited.
+    pub fn from_stored(document: &str) -> Result<Self, crate::Finding> {
+        Ok(Self::from_fields(
+            crate::yaml::read(
+                document
+                    .strip_prefix("---\n")
+                    .and_then(|rest| rest.strip_suffix("---\n"))
+                    .unwrap_or(document),
+            )?
+            .tree
+            .fields,
+        ))
+    }
+
     pub(crate) fn from_fields(fields: Map) -> Self {
         let name = fields.get("name").and_then(Value::as_text).unwrap_or_default().trim().into();
         Self { fields, name }

@@ -14,6 +14,8 @@
 //! # Ok::<(), skillrack_format::Finding>(())
 //! ```
 
+pub mod archive;
+mod bundle;
 mod check;
 mod digest;
 mod document;
@@ -27,12 +29,13 @@ mod text;
 mod value;
 mod yaml;
 
+pub use bundle::{Bundle, File};
 pub use check::{Strictness, check, check_name};
 pub use digest::{Digest, FileEntry, Manifest};
 pub use document::{Document, Parsed};
 pub use finding::{Finding, Level, Rule};
 pub use header::{Header, ToolDefinition};
 pub use name::{NameError, SkillName};
-pub use path::{PathError, SKILL_FILE, SkillPath, is_ignored_name, is_secret_name};
+pub use path::{PathError, SKILL_FILE, SkillPath, first_clash, is_ignored_name, is_secret_name};
 pub use text::{decode, normalize_line_ends};
 pub use value::{Map, Value};

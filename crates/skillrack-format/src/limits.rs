@@ -32,6 +32,10 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub(crate) fn bytes_left(&self) -> u64 {
+        SKILL_BYTES.saturating_sub(self.bytes)
+    }
+
     /// Counts one more file.
     pub fn add(&mut self, size: u64) -> Result<(), TooLarge> {
         self.files += 1;

@@ -86,6 +86,18 @@ impl fmt::Display for SkillPath {
     }
 }
 
+/// A path that cannot exist beside the others on every system: it differs from one only in letter
+/// case, or lies below a file.
+pub fn first_clash<'a>(paths: impl Iterator<Item = &'a SkillPath> + Clone) -> Option<&'a SkillPath> {
+    let mut seen = std::collections::HashSet::new();
+    let twin = paths.clone().find(|path| !seen.insert(path.0.to_lowercase()));
+    twin.or_else(|| {
+        paths.into_iter().find(|path| {
+            path.0.match_indices('/').any(|(end, _)| seen.contains(&path.0[..end].to_lowercase()))
+        })
+    })
+}
+
 /// Whether a file or folder of this name is no part of any skill, wherever it lies.
 pub fn is_ignored_name(name: &str) -> bool {
     is_one_of(name, &[".git", "node_modules", "__pycache__", ".venv", ".DS_Store", "__MACOSX"])

@@ -7,7 +7,7 @@ use skillrack_agent::{
     Agent, Approvals, Model, ModelName, Provider, RunConfig, TokenBudget, ToolRegistry, Workspace,
     WorkspaceTool,
 };
-use skillrack_core::{Discovery, Skill, Toolkit};
+use skillrack_core::{Catalog, Discovery, SEARCH_TOOL, SKILL_TOOL, Skill, Toolkit};
 use skillrack_mcp::ServerConfig;
 
 use crate::approver::TerminalApprover;
@@ -65,6 +65,7 @@ impl AgentArgs {
             context.warn_of_skipped(&catalog);
             catalog.into()
         };
+        self.check_approvals(&catalog.last())?;
         context.hint_at_instructions(&catalog.last());
         let options = context.toolkit_options(&self.budget, &catalog.last(), model.context_window())?;
         if !Toolkit::new(catalog.last()).with_options(options.clone()).is_within_budget() {
@@ -87,6 +88,18 @@ impl AgentArgs {
             builder = builder.with_workspace(self.workspace(context)?);
         }
         Ok(builder.build())
+    }
+
+    /// A mistyped name would silently leave the tool unguarded.
+    fn check_approvals(&self, catalog: &Catalog) -> Result<(), Misuse> {
+        let brought =
+            catalog.skills().iter().flat_map(Skill::tools).map(|tool| tool.definition.name.as_str());
+        let known: Vec<_> =
+            brought.chain(["read", "write", "grep", "glob", "bash", SKILL_TOOL, SEARCH_TOOL]).collect();
+        match self.approve.iter().find(|name| !known.contains(&name.as_str())) {
+            Some(name) => Err(Misuse::new(format!("`--approve` names `{name}`, which is no tool"))),
+            None => Ok(()),
+        }
     }
 
     fn workspace(&self, context: &Context) -> anyhow::Result<Workspace> {

@@ -1,6 +1,7 @@
 use std::io::{self, IsTerminal};
 
 use async_trait::async_trait;
+use rustyline::error::ReadlineError;
 use rustyline::{Behavior, Config, DefaultEditor};
 use skillrack_agent::Approver;
 use skillrack_core::ToolCall;
@@ -22,6 +23,10 @@ impl Approver for TerminalApprover {
         terminal::status(format!("{} {}", call.name, call.arguments));
         let answer = DefaultEditor::with_config(Config::builder().behavior(Behavior::PreferTerm).build())
             .and_then(|mut editor| editor.readline("Allow? [y/N] "));
+        if matches!(answer, Err(ReadlineError::Interrupted)) {
+            crate::signals::interrupt();
+            std::future::pending::<()>().await;
+        }
         answer.is_ok_and(|answer| ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
     }
 }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use anyhow::Context as _;
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{chat, check, list, mcp, prompt, run, search, show, trust, use_skill};
+use crate::commands::{
+    chat, check, key, list, mcp, prompt, push, run, search, serve, show, trust, use_skill,
+};
 use crate::failure::Misuse;
 
 /// The skills layer for any AI agent
@@ -39,6 +41,12 @@ pub(crate) enum Command {
     Trust(trust::Args),
     /// Check skills against the Agent Skills standard
     Check(check::Args),
+    /// Host skills and agents behind a REST API and an OpenAI-compatible gateway
+    Serve(serve::Args),
+    /// Create, list and revoke the service's keys
+    Key(key::Args),
+    /// Send skills to a server: only what changed, and never over an edit made there
+    Push(push::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -61,6 +69,25 @@ pub(crate) struct BudgetArgs {
     /// List this skill even when the rest are over budget; repeatable
     #[arg(long = "pin", value_name = "NAME")]
     pub(crate) pinned: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct DatabaseArgs {
+    /// `postgres://…`, `sqlite://PATH` or a path [default: SQLite in your data folder]
+    #[arg(long, global = true, value_name = "URL", env = "SKILLRACK_DATABASE", hide_env_values = true)]
+    database: Option<String>,
+}
+
+impl DatabaseArgs {
+    pub(crate) fn location(&self) -> anyhow::Result<String> {
+        self.database
+            .clone()
+            .map_or_else(|| Ok(crate::config::data_folder()?.join("skillrack.db").display().to_string()), Ok)
+    }
+
+    pub(crate) async fn open(&self) -> anyhow::Result<skillrack_store::Store> {
+        Ok(skillrack_store::Store::open(&self.location()?).await?)
+    }
 }
 
 /// The text of an argument, or of standard input if it is `-`.

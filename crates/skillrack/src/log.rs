@@ -1,36 +1,41 @@
-//! Shows the libraries' warnings as the command's own.
+//! Where the libraries' messages go. Only our own pass, since others' may hold URLs and keys.
 
 use std::fmt;
 
 use tracing::field::Field;
-use tracing::{Event, Level, Metadata, Subscriber, span};
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::terminal;
 
 struct Warnings;
 
-pub(crate) fn start() {
-    let _ = tracing::subscriber::set_global_default(Warnings);
-}
-
-impl Subscriber for Warnings {
-    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        metadata.is_event() && *metadata.level() <= Level::WARN && metadata.target().starts_with("skillrack")
-    }
-
-    fn event(&self, event: &Event<'_>) {
+impl<S: Subscriber> Layer<S> for Warnings {
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         event.record(&mut |_: &Field, text: &dyn fmt::Debug| terminal::warning(format!("{text:?}")));
     }
+}
 
-    fn new_span(&self, _: &span::Attributes<'_>) -> span::Id {
-        span::Id::from_u64(1)
-    }
+/// Shows warnings as the command's own.
+pub(crate) fn as_warnings() {
+    tracing_subscriber::registry()
+        .with(Targets::new().with_target("skillrack", Level::WARN))
+        .with(Warnings)
+        .init();
+}
 
-    fn record(&self, _: &span::Id, _: &span::Record<'_>) {}
-
-    fn record_follows_from(&self, _: &span::Id, _: &span::Id) {}
-
-    fn enter(&self, _: &span::Id) {}
-
-    fn exit(&self, _: &span::Id) {}
+/// Writes one JSON object a line to stderr.
+pub(crate) fn as_json() {
+    let json = tracing_subscriber::fmt::layer()
+        .json()
+        .flatten_event(true)
+        .with_span_list(false)
+        .with_target(false)
+        .with_writer(std::io::stderr);
+    tracing_subscriber::registry()
+        .with(Targets::new().with_target("skillrack", Level::INFO))
+        .with(json)
+        .init();
 }

@@ -11,6 +11,7 @@ mod log;
 mod mcp_clients;
 mod printer;
 mod progress;
+mod signals;
 mod terminal;
 
 use std::process::ExitCode;
@@ -23,6 +24,5 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    log::start();
     commands::run(cli::Cli::parse().command).unwrap_or_else(|error| failure::report(&error))
 }

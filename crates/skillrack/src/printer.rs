@@ -55,7 +55,7 @@ impl Printer {
     ) -> anyhow::Result<Option<T>> {
         let outcome = tokio::select! {
             biased;
-            _ = tokio::signal::ctrl_c() => None,
+            () = crate::signals::interrupted() => None,
             outcome = work => Some(outcome),
         };
         self.finish()?;

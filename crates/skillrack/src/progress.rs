@@ -1,4 +1,4 @@
-//! A progress bar for a first index, drawn only on a terminal.
+//! Progress bars, drawn only on a terminal.
 
 use std::sync::OnceLock;
 
@@ -8,16 +8,18 @@ use skillrack_core::Catalog;
 /// Fewer are done before a bar could be read.
 const FEWEST_SKILLS: usize = 500;
 
-pub(crate) fn index(catalog: &Catalog) -> anyhow::Result<()> {
-    let bar = OnceLock::new();
-    let style = ProgressStyle::with_template("Indexing skills {bar:30} {human_pos}/{human_len}")?;
-    let outcome = catalog.prepare_search(&|_, total| {
-        if total >= FEWEST_SKILLS {
-            bar.get_or_init(|| ProgressBar::new(total as u64).with_style(style.clone())).inc(1);
+pub(crate) fn bar(verb: &'static str, skills: usize) -> ProgressBar {
+    match ProgressStyle::with_template("{msg} skills {bar:30} {human_pos}/{human_len}") {
+        Ok(style) if skills >= FEWEST_SKILLS => {
+            ProgressBar::new(skills as u64).with_style(style).with_message(verb)
         }
-    });
-    if let Some(bar) = bar.get() {
-        bar.finish_and_clear();
+        _ => ProgressBar::hidden(),
     }
+}
+
+pub(crate) fn index(catalog: &Catalog) -> anyhow::Result<()> {
+    let shown = OnceLock::new();
+    let outcome = catalog.prepare_search(&|_, total| shown.get_or_init(|| bar("Indexing", total)).inc(1));
+    shown.get().inspect(|bar| bar.finish_and_clear());
     Ok(outcome?)
 }

@@ -14,9 +14,12 @@ use crate::{Error, Event, Events};
 #[derive(Debug, Default)]
 pub struct Conversation {
     messages: Arc<Vec<Message>>,
+    uncompacted: Option<Vec<Message>>,
     journal: Option<Journal>,
     /// How many more tokens the provider last counted than we estimated.
     pub(crate) underestimate: usize,
+    /// Set while a turn runs, and so still set after one that was cancelled.
+    pub(crate) is_answering: bool,
 }
 
 impl From<Vec<Message>> for Conversation {
@@ -39,6 +42,16 @@ impl Conversation {
         &self.messages
     }
 
+    /// Every message since this value was made, if a compaction has removed some from [`Self::messages`].
+    pub fn uncompacted(&self) -> Option<&[Message]> {
+        self.uncompacted.as_deref()
+    }
+
+    pub(crate) fn compact_to(&mut self, messages: Vec<Message>, events: Events<'_>) {
+        self.uncompacted.get_or_insert_with(|| self.messages.to_vec());
+        self.replace(messages, events);
+    }
+
     pub(crate) fn share(&self) -> Arc<Vec<Message>> {
         Arc::clone(&self.messages)
     }
@@ -57,6 +70,9 @@ impl Conversation {
         if let Some(loaded) = message.loaded() {
             events(Event::SkillLoaded { name: loaded.name.clone(), revision: loaded.revision });
         }
+        if let Some(all) = &mut self.uncompacted {
+            all.push(message.clone());
+        }
         message.append_to(Arc::make_mut(&mut self.messages));
     }
 
@@ -65,12 +81,42 @@ impl Conversation {
         self.save(Journal::restate, events);
     }
 
+    /// Ends a cancelled turn, so that the model does not take its request as still wanted.
+    pub(crate) fn close_cancelled_turn(&mut self, events: Events<'_>) {
+        self.close_open_calls(events);
+        if std::mem::take(&mut self.is_answering) {
+            self.push(
+                Message::Assistant {
+                    text: "[The user cancelled this turn.]".to_owned(),
+                    calls: Vec::new(),
+                    reasoning: None,
+                },
+                events,
+            );
+        }
+    }
+
     /// Gives a result to each call that a cancelled turn left without one, since providers insist.
-    pub(crate) fn close_open_calls(&mut self, events: Events<'_>) {
+    fn close_open_calls(&mut self, events: Events<'_>) {
         let answered =
             self.messages.iter().rev().take_while(|message| matches!(message, Message::Tool { .. })).count();
         let Some(Message::Assistant { calls, .. }) = self.messages.iter().rev().nth(answered) else { return };
-        for call in calls.get(answered..).unwrap_or_default().to_vec() {
+        let results = &self.messages[self.messages.len() - answered..];
+        let count = |id: &str| {
+            results
+                .iter()
+                .filter(|result| matches!(result, Message::Tool { id: answered, .. } if answered == id))
+                .count()
+        };
+        let open: Vec<_> = calls
+            .iter()
+            .enumerate()
+            .filter(|(place, call)| {
+                count(&call.id) <= calls[..*place].iter().filter(|earlier| earlier.id == call.id).count()
+            })
+            .map(|(_, call)| call.clone())
+            .collect();
+        for call in open {
             let output = ToolOutput::error("The call was interrupted, and may or may not have taken effect");
             self.push(Message::Tool { id: call.id, name: call.name, output }, &|event| {
                 if matches!(event, Event::Notice { .. }) {

@@ -42,7 +42,8 @@ impl Middleware for Approvals {
         next: Next<'_, ToolRequest, ToolOutput>,
     ) -> Result<ToolOutput, Error> {
         let mut concerns = std::mem::take(&mut request.concerns);
-        if self.always.contains(&request.call.name) {
+        if self.always.contains(&request.call.name) && concerns.iter().all(|concern| concern.scope.is_some())
+        {
             concerns.push(Concern {
                 reason: format!("Each call of `{}` needs approval", request.call.name),
                 scope: None,

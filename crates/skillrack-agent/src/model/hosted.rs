@@ -6,8 +6,8 @@ use std::time::Duration;
 use futures::StreamExt;
 use genai::adapter::AdapterKind;
 use genai::chat::{
-    CacheControl, ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart, MessageContent,
-    StopReason, StreamEnd, Tool, ToolResponse,
+    Binary, CacheControl, ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart,
+    MessageContent, StopReason, StreamEnd, Tool, ToolChoice, ToolResponse,
 };
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
@@ -17,8 +17,9 @@ use skillrack_core::{Message, ToolCall};
 
 use super::chat_frames::ChatFrames;
 use super::failure::RawError;
+use super::options::inline_image;
 use super::{is_from_user, joined_text, replayable_arguments};
-use crate::{Event, Events, ModelName, ProviderKind, Reply, Request, SetupError, Usage};
+use crate::{Event, Events, ModelName, ProviderKind, Reply, Request, Sampling, SetupError, Usage};
 
 pub(super) struct Hosted {
     client: genai::Client,
@@ -59,13 +60,12 @@ impl Hosted {
         let options = ChatOptions {
             raw_frame_sink: frames.clone().map(|frames| frames as _),
             temperature: request.sampling.temperature,
-            max_tokens: request.sampling.max_tokens,
             stream_header_timeout: Some(timeout),
             stream_read_timeout: Some(timeout),
             capture_usage: Some(true),
             capture_content: Some(true),
             capture_tool_calls: Some(true),
-            ..ChatOptions::default()
+            ..self.further_options(&request.sampling)
         };
         let response = self
             .client
@@ -87,6 +87,27 @@ impl Hosted {
             }
         }
         frames.and_then(|frames| frames.finish(text)).ok_or_else(RawError::ended_early)
+    }
+
+    fn further_options(&self, sampling: &Sampling) -> ChatOptions {
+        if self.is(AdapterKind::OpenAI) {
+            return ChatOptions {
+                max_tokens: sampling.max_tokens,
+                extra_body: Some(sampling.options.clone().into()),
+                ..ChatOptions::default()
+            };
+        }
+        let choice = sampling.option("tool_choice");
+        ChatOptions {
+            max_tokens: sampling.token_limit(),
+            top_p: sampling.option("top_p").as_f64(),
+            stop_sequences: sampling.stop_sequences(),
+            tool_choice: choice["function"]["name"]
+                .as_str()
+                .map(ToolChoice::tool)
+                .or((choice == "required").then_some(ToolChoice::Required)),
+            ..ChatOptions::default()
+        }
     }
 
     fn is(&self, adapter: AdapterKind) -> bool {
@@ -113,8 +134,9 @@ impl Hosted {
                 }
             }
         }
-        let tools = request.tools.iter().map(|tool| {
-            Tool::new(tool.name.as_str())
+        let tools = request.tools.iter().map(|tool| Tool {
+            strict: request.sampling.strict_tools.contains(&tool.name).then_some(true),
+            ..Tool::new(tool.name.as_str())
                 .with_description(&tool.description)
                 .with_schema(tool.parameters.clone())
         });
@@ -151,7 +173,16 @@ fn chat_message(run: &[Message]) -> ChatMessage {
             });
             ChatMessage::tool(MessageContent::from_parts(responses.collect::<Vec<_>>()))
         }
-        _ => ChatMessage::user(joined_text(run)),
+        _ => {
+            let images = run.iter().flat_map(Message::images).map(|url| match inline_image(url) {
+                Some((media_type, data)) => Binary::from_base64(media_type, data, None),
+                None => Binary::from_url("image/*", url, None),
+            });
+            let text = Some(joined_text(run)).filter(|text| !text.is_empty()).map(ContentPart::Text);
+            ChatMessage::user(MessageContent::from_parts(
+                text.into_iter().chain(images.map(ContentPart::Binary)).collect::<Vec<_>>(),
+            ))
+        }
     }
 }
 

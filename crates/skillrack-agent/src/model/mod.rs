@@ -5,6 +5,7 @@ mod failure;
 mod hosted;
 mod name;
 mod ollama;
+mod options;
 mod provider;
 
 use std::sync::Arc;
@@ -36,6 +37,21 @@ pub trait Model: Send + Sync {
     async fn complete(&self, request: &Request, events: Events<'_>) -> Result<Reply, ModelError>;
 }
 
+#[async_trait]
+impl<M: Model + ?Sized> Model for Arc<M> {
+    fn name(&self) -> String {
+        M::name(self)
+    }
+
+    fn context_window(&self) -> Option<usize> {
+        M::context_window(self)
+    }
+
+    async fn complete(&self, request: &Request, events: Events<'_>) -> Result<Reply, ModelError> {
+        M::complete(self, request, events).await
+    }
+}
+
 /// What a model is asked.
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -60,6 +76,10 @@ pub struct Sampling {
     pub temperature: Option<f64>,
     /// The most tokens in one reply.
     pub max_tokens: Option<u32>,
+    /// Further options, as in a Chat Completions request. See [`Provider::check`].
+    pub options: serde_json::Map<String, Value>,
+    /// The tools whose arguments must follow their schema exactly.
+    pub strict_tools: Vec<String>,
 }
 
 /// What a model answered.

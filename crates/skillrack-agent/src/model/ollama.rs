@@ -9,6 +9,7 @@ use skillrack_core::format::ToolDefinition;
 use skillrack_core::{Message, ToolCall};
 
 use super::failure::RawError;
+use super::options::inline_image;
 use super::{is_from_user, joined_text, new_call_id, replayable_arguments};
 use crate::{Event, Events, Reply, Request, Usage};
 
@@ -84,19 +85,25 @@ fn body(model: &str, window: Option<usize>, request: &Request) -> Value {
         Message::Tool { name, output, .. } => {
             json!({ "role": "tool", "tool_name": name, "content": output.text })
         }
-        _ => json!({ "role": "user", "content": joined_text(run) }),
+        _ => {
+            let images = run.iter().flat_map(Message::images).filter_map(|url| Some(inline_image(url)?.1));
+            json!({ "role": "user", "content": joined_text(run), "images": images.collect::<Value>() })
+        }
     });
     let options = [
         ("num_ctx", json!(window)),
         ("temperature", json!(request.sampling.temperature)),
-        ("num_predict", json!(request.sampling.max_tokens)),
+        ("num_predict", json!(request.sampling.token_limit())),
+        ("stop", json!(Some(request.sampling.stop_sequences()).filter(|stop| !stop.is_empty()))),
     ];
+    let same_names = ["top_p", "seed", "presence_penalty", "frequency_penalty"]
+        .map(|name| (name, request.sampling.option(name).clone()));
     json!({
         "model": model,
         "stream": true,
         "messages": system.into_iter().chain(turns).collect::<Value>(),
         "tools": request.tools.iter().map(ToolDefinition::to_openai).collect::<Value>(),
-        "options": options.into_iter().filter(|(_, value)| !value.is_null()).collect::<Value>(),
+        "options": options.into_iter().chain(same_names).filter(|(_, value)| !value.is_null()).collect::<Value>(),
     })
 }
 

@@ -9,7 +9,8 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use super::hosted::Hosted;
 use super::ollama::{self, Ollama};
 use crate::{
-    Endpoint, Event, Events, Failure, Model, ModelError, ModelName, ProviderKind, Reply, Request, SetupError,
+    Endpoint, Event, Events, Failure, Model, ModelError, ModelName, ProviderKind, Reply, Request, Sampling,
+    SetupError,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -21,6 +22,7 @@ const SHORTEST_SECRET: usize = 4;
 /// A model served over HTTP.
 pub struct Provider {
     model: ModelName,
+    root: reqwest::Url,
     wire: Wire,
     secrets: Vec<String>,
     context_window: Option<usize>,
@@ -56,12 +58,13 @@ impl Provider {
             .connect_timeout(CONNECT_TIMEOUT);
         let client = client.build().map_err(|error| SetupError::Client(error.into()))?;
         let (wire, context_window) = match model.provider {
-            ProviderKind::Ollama => {
-                (Wire::Ollama(Ollama { client, root, key: endpoint.api_key }), Some(ollama::DEFAULT_WINDOW))
-            }
+            ProviderKind::Ollama => (
+                Wire::Ollama(Ollama { client, root: root.clone(), key: endpoint.api_key }),
+                Some(ollama::DEFAULT_WINDOW),
+            ),
             _ => (Wire::Hosted(Hosted::new(client, &model, &root, endpoint.api_key)?), None),
         };
-        Ok(Self { model, wire, secrets, context_window, timeout: Duration::from_mins(5), retries: 3 })
+        Ok(Self { model, root, wire, secrets, context_window, timeout: Duration::from_mins(5), retries: 3 })
     }
 
     /// Sets how many tokens the model can hold. Ollama is told, since it truncates silently.
@@ -80,6 +83,24 @@ impl Provider {
     #[must_use]
     pub fn with_retries(self, retries: usize) -> Self {
         Self { retries, ..self }
+    }
+
+    /// Keeps the provider's address out of errors too, for a server whose callers may not know it.
+    #[must_use]
+    pub fn with_hidden_address(mut self) -> Self {
+        self.secrets.extend([self.root.as_str().trim_end_matches('/').to_owned()]);
+        self.secrets.extend(
+            self.root.host_str().map(|host| {
+                self.root.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
+            }),
+        );
+        self
+    }
+
+    /// Names an option, or `image_url`, that this provider cannot be given. OpenAI's format takes
+    /// them all; the others take those with an equivalent, and pictures only as `data:` URLs.
+    pub fn check<'a>(&self, sampling: &'a Sampling, images: &[&str]) -> Result<(), &'a str> {
+        super::options::first_unsupported(self.model.provider, sampling, images).map_or(Ok(()), Err)
     }
 
     async fn attempt(&self, request: &Request, events: Events<'_>) -> Result<Reply, ModelError> {

@@ -33,6 +33,9 @@ impl Turn<'_> {
         offer: &Offer,
         calls: Vec<ToolCall>,
     ) -> Result<(), Error> {
+        if calls.is_empty() {
+            return Ok(());
+        }
         let skills: Vec<_> =
             conversation.messages().iter().filter(|message| message.loaded().is_some()).cloned().collect();
         let round = Round { offer, toolkit: Mutex::new(self.toolkit(&skills)), skills };
@@ -103,7 +106,7 @@ impl Turn<'_> {
             (Action::Workspace(tool), Some(workspace)) => {
                 workspace.call(*tool, call.arguments, &self.catalog, &self.loaded_skills(&round.skills)).await
             }
-            (Action::Workspace(_), None) => ToolOutput::error("There is no workspace"),
+            (Action::Workspace(_) | Action::Client, _) => ToolOutput::error("That tool cannot be run here"),
             (Action::Subtask(agent), _) => {
                 let lineage = Lineage { middleware: self.chain.clone(), ..self.descend(&round.skills) };
                 let (task, mut own) =

@@ -48,7 +48,7 @@ impl Turn<'_> {
         let (lineage, events) =
             (Lineage::default(), |event| middleware::stream(&agent.middleware, event, events));
         let turn = Turn::new(agent, &lineage, Input::default(), &events).await?;
-        conversation.close_open_calls(&events);
+        conversation.close_cancelled_turn(&events);
         let offer = Offer::new(&turn, conversation.messages(), 0, &mut HashMap::new())?;
         let fixed = fixed_tokens(&offer.request(&turn.system, Arc::default()));
         turn.compact(conversation, fixed, turn.limit().unwrap_or(usize::MAX), 0).await
@@ -128,7 +128,7 @@ impl Turn<'_> {
         let compacted = plan.into_messages(summary.as_deref());
         if compacted != messages {
             let after = fixed + tokens(&compacted);
-            conversation.replace(compacted, self.events);
+            conversation.compact_to(compacted, self.events);
             conversation.underestimate = conversation.underestimate.saturating_mul(after) / before;
             (self.events)(Event::Compacted { tokens_before: before, tokens_after: after });
         }

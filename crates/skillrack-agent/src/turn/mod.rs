@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::FutureExt;
-use offer::Offer;
+use offer::{Action, Offer};
 use skillrack_core::{Catalog, Message, Toolkit, estimate_tokens};
 use tracing::Instrument;
 
@@ -94,9 +94,13 @@ impl<'a> Turn<'a> {
     }
 
     async fn answer(&self, conversation: &mut Conversation) -> Result<Outcome, Error> {
-        match self.open(conversation).await? {
-            Some(outcome) => Ok(outcome),
-            None => self.iterate(conversation).await,
+        if let Some(outcome) = self.open(conversation).await? {
+            Ok(outcome)
+        } else {
+            conversation.is_answering = true;
+            let outcome = self.iterate(conversation).await;
+            conversation.is_answering = false;
+            outcome
         }
     }
 
@@ -118,15 +122,20 @@ impl<'a> Turn<'a> {
             }
             let Reply { text, calls, reasoning, cut_short, .. } =
                 self.ask_within_context(conversation, &offer).await?;
-            if let Some(reason) = cut_short {
+            if let Some(reason) = &cut_short {
                 self.notice(format!("The provider cut the reply short: `{reason}`"));
             }
-            outcome.text.clone_from(&text);
+            (outcome.text, outcome.cut_short) = (text.clone(), cut_short);
             conversation.push(Message::Assistant { text, calls: calls.clone(), reasoning }, self.events);
-            if calls.is_empty() {
+            let is_done = calls.is_empty();
+            let ours;
+            (outcome.client_calls, ours) = calls
+                .into_iter()
+                .partition(|call| matches!(offer.find(&call.name), Some((_, Action::Client))));
+            self.call_tools(conversation, &offer, ours).await?;
+            if is_done || !outcome.client_calls.is_empty() {
                 break;
             }
-            self.call_tools(conversation, &offer, calls).await?;
         }
         Ok(outcome)
     }

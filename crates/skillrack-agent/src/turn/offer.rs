@@ -17,6 +17,7 @@ pub(super) enum Action {
     Handler(Arc<dyn ToolHandler>),
     Workspace(WorkspaceTool),
     Subtask(Arc<Agent>),
+    Client,
 }
 
 pub(super) struct Offer {
@@ -137,7 +138,13 @@ impl Turn<'_> {
             agent.tools.iter().cloned().chain(skills.iter().flat_map(|skill| self.tools_of(skill).flatten()));
         let functions =
             functions.map(|tool| (Arc::unwrap_or_clone(tool.definition), Action::Handler(tool.handler)));
-        for (definition, action) in in_workspace.chain(subtasks).chain(functions) {
+        // A subtask cannot hand a call back to the client.
+        let clients = agent
+            .client_tools
+            .iter()
+            .filter(|_| self.lineage.depth == 0)
+            .map(|definition| (definition.clone(), Action::Client));
+        for (definition, action) in in_workspace.chain(subtasks).chain(functions).chain(clients) {
             match tools.iter().find(|(known, _)| known.name == definition.name) {
                 None if !is_reserved(&definition.name, has_skills) => tools.push((definition, action)),
                 Some((known, _)) if *known == definition => {}

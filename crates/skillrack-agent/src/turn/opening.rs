@@ -31,10 +31,11 @@ pub(super) fn system_prompt(agent: &Agent, catalog: &Catalog, events: Events<'_>
 impl Turn<'_> {
     /// Adds the input to the conversation. It gives an outcome if that leaves the model nothing to do.
     pub(super) async fn open(&self, conversation: &mut Conversation) -> Result<Option<Outcome>, Error> {
-        conversation.close_open_calls(self.events);
+        conversation.close_cancelled_turn(self.events);
         self.replace_edited_skills(conversation).await;
 
-        let Input { text, skill, preload, .. } = &self.input;
+        let Input { text, images, continues, skill, preload, .. } = &self.input;
+        let has_message = !continues && (!text.is_empty() || !images.is_empty());
         let mut toolkit = self.toolkit(conversation.messages());
         for name in preload {
             if let Some(message) = toolkit.preload(name).await? {
@@ -48,8 +49,8 @@ impl Turn<'_> {
             for message in toolkit.activate(name, text).await? {
                 self.add(conversation, message)?;
             }
-        } else if !text.is_empty() {
-            conversation.push(Message::user(text), self.events);
+        } else if has_message {
+            conversation.push(Message::User { text: text.clone(), images: images.clone() }, self.events);
             if !toolkit.is_within_budget() {
                 let text = text.clone();
                 if let Some(matches) = on_thread(move || toolkit.matches(&text)).await? {
@@ -64,7 +65,7 @@ impl Turn<'_> {
                 .last()
                 .and_then(Message::loaded)
                 .is_some_and(|loaded| loaded.arguments.is_some());
-        Ok((text.is_empty() && !is_template).then(Outcome::default))
+        Ok((!has_message && !continues && !is_template).then(Outcome::default))
     }
 
     fn add(&self, conversation: &mut Conversation, message: Message) -> Result<(), Error> {

@@ -37,6 +37,8 @@ impl Workspace {
         let mut sweep = None;
         if self.sandbox_problem().is_none() {
             let (begun, mut survey) = tokio::task::spawn_blocking(|| Sweep::begin(guard)).await?;
+            // The command works without it, as one that has spoiled its home folder must.
+            let _ = self.git().furnish(&self.policy().temporary, begun.stand_ins());
             survey.hidden.extend(readable.iter().flat_map(|folder| begun.guard().secrets_of(folder)));
             sandbox::confine(
                 command.as_std_mut(),

@@ -19,6 +19,7 @@ const GIT_SETTINGS: [&str; 6] = ["config", "hooks", "commondir", "config.worktre
 pub(super) struct Guard {
     pub(super) root: PathBuf,
     hidden: Vec<PathBuf>,
+    hooks: Option<PathBuf>,
     catalog: Catalog,
     /// The real paths of the folders that are scanned for skills.
     skill_roots: Vec<PathBuf>,
@@ -34,7 +35,7 @@ pub(super) struct Survey {
 }
 
 impl Guard {
-    pub(super) fn new(root: &Path, hidden: &[PathBuf], catalog: Catalog) -> Self {
+    pub(super) fn new(root: &Path, hidden: &[PathBuf], hooks: Option<PathBuf>, catalog: Catalog) -> Self {
         let real = |path: &PathBuf| dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
         let mut hidden = hidden.to_vec();
         // Where the workspace is the home folder, its dot files hold keys and start-up scripts.
@@ -51,19 +52,17 @@ impl Guard {
         Self {
             root: root.to_owned(),
             hidden,
+            hooks,
             skill_roots: catalog.roots().iter().map(real).collect(),
             catalog,
         }
     }
 
-    /// Whether no tool may read a real path: a skill's secrets and test answers, and what the caller hid.
+    /// Whether no tool may read a real path: a skill's secrets, and what the caller hid.
     pub(super) fn is_hidden(&self, path: &Path) -> bool {
         let is_skill =
             |folder: &Path| [SKILL_FILE, "skill.md"].iter().any(|name| folder.join(name).is_file());
         let is_private = |path: &Path| match (path.file_name().and_then(OsStr::to_str), path.parent()) {
-            (Some("evals"), Some(folder)) => {
-                is_skill(folder) && self.skill_roots.iter().any(|root| folder.starts_with(root))
-            }
             (Some(name), Some(folder)) => is_secret_name(name) && folder.ancestors().any(is_skill),
             _ => false,
         };
@@ -75,6 +74,7 @@ impl Guard {
         let name = path.file_name().unwrap_or_default();
         is_one_of(name, &OWN_INSTRUCTIONS)
             || is_one_of(name, &OTHER_INSTRUCTIONS)
+            || self.hooks.as_deref() == Some(path)
             || (is_one_of(name, &[SKILL_FILE]) && self.skill_roots.iter().any(|root| path.starts_with(root)))
             || (is_one_of(name, &GIT_SETTINGS)
                 && path.parent().is_some_and(|folder| folder.ends_with(".git")))
@@ -91,6 +91,8 @@ impl Guard {
     pub(super) fn survey(&self) -> Survey {
         let mut survey = Survey::default();
         self.walk(&self.root, false, &mut survey);
+        // One may lie where every command can read, such as `/etc`.
+        survey.hidden.extend(self.hidden.iter().filter(|path| !path.starts_with(&self.root)).cloned());
         // A root at or above the workspace would leave nothing to work on, so its skills are protected one by one.
         let roots = self.skill_roots.iter().filter(|root| **root != self.root && root.exists()).cloned();
         let folders = self
@@ -120,8 +122,11 @@ impl Guard {
     pub(super) fn secrets_of(&self, skill_folder: &Path) -> BTreeSet<PathBuf> {
         let mut survey = Survey::default();
         self.walk(skill_folder, true, &mut survey);
+        // Inside the workspace these are the project's files, which git must be able to read.
         let others = ["evals", ".git"].map(|name| skill_folder.join(name));
-        survey.hidden.extend(others.into_iter().filter(|path| path.exists() && skill_folder != self.root));
+        survey
+            .hidden
+            .extend(others.into_iter().filter(|path| path.exists() && !skill_folder.starts_with(&self.root)));
         survey.hidden
     }
 
@@ -129,8 +134,7 @@ impl Guard {
         for entry in entries(folder) {
             let (path, name) = (entry.path(), entry.file_name());
             let Ok(kind) = entry.file_type() else { continue };
-            let may_be_hidden =
-                name == "evals" || name.to_str().is_some_and(is_secret_name) || self.hidden.contains(&path);
+            let may_be_hidden = name.to_str().is_some_and(is_secret_name) || self.hidden.contains(&path);
             if may_be_hidden && self.is_hidden(&path) {
                 // A link's target is hidden in its place, where it is in reach at all.
                 survey.hidden.extend(dunce::canonicalize(&path));

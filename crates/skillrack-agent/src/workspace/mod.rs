@@ -3,6 +3,7 @@
 mod bash;
 mod definitions;
 mod files;
+mod git;
 mod guard;
 mod sandbox;
 mod search;
@@ -17,6 +18,7 @@ use std::time::Duration;
 
 use cap_std::fs::Dir;
 pub use definitions::WorkspaceTool;
+use git::GitSettings;
 use guard::Guard;
 use serde::Deserialize;
 use serde_json::Value;
@@ -37,6 +39,7 @@ pub struct Workspace {
     folder: Arc<Dir>,
     tools: BTreeSet<WorkspaceTool>,
     hidden: Vec<PathBuf>,
+    git: OnceLock<GitSettings>,
     allows_network: bool,
     timeout: Duration,
     /// Holds the commands' temporary folder, and the skills that were unpacked for them.
@@ -59,6 +62,7 @@ impl Workspace {
             root,
             tools: tools.into_iter().collect(),
             hidden: Vec::new(),
+            git: OnceLock::new(),
             allows_network: false,
             timeout: Duration::from_mins(2),
             private: private.prefix("skillrack-").tempdir_in(dunce::canonicalize(std::env::temp_dir())?)?,
@@ -69,14 +73,16 @@ impl Workspace {
 
     /// Lets commands use the network.
     #[must_use]
-    pub fn with_network(self, allows_network: bool) -> Self {
-        Self { allows_network, ..self }
+    pub fn with_network(mut self, allows_network: bool) -> Self {
+        self.allows_network = allows_network;
+        self
     }
 
     /// Sets how long a command may run. The default is two minutes.
     #[must_use]
-    pub fn with_timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
     }
 
     /// Keeps a file or folder, such as one that holds keys, from every tool even if it lies in the workspace.
@@ -110,7 +116,7 @@ impl Workspace {
         catalog: &Catalog,
         loaded: &[&Skill],
     ) -> ToolOutput {
-        let guard = Guard::new(&self.root, &self.hidden, catalog.clone());
+        let guard = Guard::new(&self.root, &self.hidden, self.git().hooks.clone(), catalog.clone());
         let outcome = match tool {
             WorkspaceTool::Bash => {
                 let _alone = self.order.write().await;
@@ -132,6 +138,10 @@ impl Workspace {
         outcome.map_or_else(ToolOutput::error, ToolOutput::text)
     }
 
+    fn git(&self) -> &GitSettings {
+        self.git.get_or_init(|| GitSettings::read(&self.root))
+    }
+
     async fn on_thread<A: for<'a> Deserialize<'a> + 'static>(
         &self,
         tool: fn(&Dir, &Guard, &A) -> Outcome,
@@ -141,5 +151,22 @@ impl Workspace {
         let folder = Arc::clone(&self.folder);
         tokio::task::spawn_blocking(move || tool(&folder, &guard, &serde_json::from_value(arguments)?))
             .await?
+    }
+}
+
+/// A folder that a command made read-only would keep the private folder from being removed.
+#[cfg(unix)]
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        let mut folders = vec![self.private.path().to_owned()];
+        while let Some(folder) = folders.pop() {
+            let _ = std::fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            folders.extend(
+                entries
+                    .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                    .map(|entry| entry.path()),
+            );
+        }
     }
 }

@@ -4,49 +4,39 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::git;
 use super::guard::{Guard, OWN_INSTRUCTIONS, Survey};
 
 pub(super) struct Sweep {
     guard: Guard,
     stand_ins: Vec<PathBuf>,
-    known: HashSet<Identity>,
+    /// What existed before. The user may save one of these while the command runs.
+    known: HashSet<PathBuf>,
     is_done: bool,
-}
-
-/// Survives a move of the folder above, which a command is free to make.
-#[cfg(unix)]
-type Identity = Option<u64>;
-#[cfg(not(unix))]
-type Identity = PathBuf;
-
-#[cfg(unix)]
-fn identity(path: &Path) -> Identity {
-    path.symlink_metadata().ok().map(|metadata| std::os::unix::fs::MetadataExt::ino(&metadata))
-}
-
-#[cfg(not(unix))]
-fn identity(path: &Path) -> Identity {
-    path.to_owned()
 }
 
 impl Sweep {
     pub(super) fn begin(guard: Guard) -> (Self, Survey) {
-        // Git takes no notice of an empty folder. An empty `AGENTS.md` or `.git` is left from a killed run.
+        // Git takes no notice of an empty folder. One that is there already is left from a killed run.
         let is_stand_in = |path: &PathBuf| {
-            let is_left_over = (path.ends_with("AGENTS.md") || path.ends_with(".git"))
-                && path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+            let is_left_over =
+                !path.is_symlink() && path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
             is_left_over || std::fs::create_dir(path).is_ok()
         };
-        let names = OWN_INSTRUCTIONS.iter().chain(&[".git"]);
-        let mut stand_ins: Vec<_> = names.map(|name| guard.root.join(name)).filter(is_stand_in).collect();
-        let git = guard.root.join(".git");
-        if !stand_ins.contains(&git) {
-            stand_ins.extend(Some(git.join("hooks")).filter(is_stand_in));
-        }
+        let stand_ins: Vec<_> = OWN_INSTRUCTIONS
+            .iter()
+            .chain(&[".git/hooks"])
+            .map(|name| guard.root.join(name))
+            .filter(is_stand_in)
+            .collect();
         let mut survey = guard.survey();
         survey.read_only.extend(stand_ins.iter().cloned());
-        let known = survey.named.iter().map(|path| identity(path)).collect();
+        let known = survey.named.iter().cloned().collect();
         (Self { guard, stand_ins, known, is_done: false }, survey)
+    }
+
+    pub(super) fn stand_ins(&self) -> &[PathBuf] {
+        &self.stand_ins
     }
 
     pub(super) fn guard(&self) -> &Guard {
@@ -64,12 +54,11 @@ impl Sweep {
                 .take_while(|above| above != root)
                 .any(|above| above.join(".git/HEAD").is_file())
         };
-        let planted = self
-            .guard
-            .survey()
-            .named
-            .into_iter()
-            .filter(|path| !self.known.contains(&identity(path)) && !is_in_clone(path));
+        let planted = self.guard.survey().named.into_iter().filter(|path| {
+            let is_git_setting = path.parent().is_some_and(|folder| folder.ends_with(".git"));
+            !self.known.contains(path)
+                && !if is_git_setting { git::is_as_created(path) } else { is_in_clone(path) }
+        });
         let set_aside = |path: PathBuf| {
             let names = (1..).map(|number| {
                 path.with_added_extension(if number == 1 {
@@ -80,7 +69,11 @@ impl Sweep {
             });
             let aside = names.take(1_000).find(|aside| aside.symlink_metadata().is_err())?;
             std::fs::rename(&path, &aside).ok()?;
-            Some(aside.strip_prefix(root).ok()?.display().to_string())
+            let aside = aside.strip_prefix(root).ok()?.display().to_string();
+            tracing::warn!(
+                "A command may not add instructions or settings, so a new file was renamed to `{aside}`"
+            );
+            Some(aside)
         };
         let renamed = planted.filter_map(set_aside).collect();
         for folder in &self.stand_ins {

@@ -147,3 +147,17 @@ async fn old_matches_are_dropped_and_may_then_be_suggested_again() {
     turn(&agent, &mut conversation, "verse").await.0.unwrap();
     assert_eq!(suggestions(&conversation), 1);
 }
+
+#[tokio::test]
+async fn a_template_is_the_latest_request_and_an_older_one_does_not_follow_it() {
+    let (server, folder) = (ModelServer::answering(|_| Step::say("Fine")), rack());
+    let (agent, mut conversation) =
+        (builder(&server, folder.skill("fix", "F", "Fix $ARGUMENTS")).build(), Conversation::default());
+    turn(&agent, &mut conversation, "Delete the logs").await.0.unwrap();
+    turn(&agent, &mut conversation, Input { text: "it".to_owned(), ..activate("fix") }).await.0.unwrap();
+    agent.compact(&mut conversation, &drop).await.unwrap();
+    assert!(matches!(
+        conversation.messages(),
+        [Message::Summary { .. }, Message::Skill { .. }, Message::Assistant { .. }]
+    ));
+}

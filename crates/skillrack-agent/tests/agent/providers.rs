@@ -53,7 +53,7 @@ async fn a_body_and_a_file_each_arrive_only_after_they_are_asked_for() {
         let usage = Usage { input_tokens: 300, cached_tokens: 0, output_tokens: 30 };
         assert_eq!(
             outcome.unwrap(),
-            Outcome { text: "All done".to_owned(), usage, stopped_by_max_iterations: false },
+            Outcome { text: "All done".to_owned(), usage, ..Outcome::default() },
             "{kind}"
         );
         let kinds: Vec<_> =

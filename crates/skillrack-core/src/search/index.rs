@@ -112,7 +112,9 @@ impl Index {
     }
 
     pub(super) fn shards(&self) -> Shards {
-        Shards(self.parts.iter().map(|part| Arc::clone(&part.shard)).collect())
+        Shards(
+            self.parts.iter().map(|part| Arc::clone(&part.shard)).filter(|shard| shard.is_complete).collect(),
+        )
     }
 
     pub(super) fn len(&self) -> usize {

@@ -45,7 +45,7 @@ impl Shard {
         let mut is_complete = true;
         for skill in skills {
             let bytes = skill.source().skill_file_at_hand();
-            is_complete &= bytes.is_some() || skill.path().is_none();
+            is_complete &= bytes.is_some() || skill.source().origin().is_some();
             let body = bytes
                 .and_then(|bytes| Document::parse(&bytes, skill.name()).ok())
                 .map(|parsed| parsed.document.body);

@@ -33,6 +33,20 @@ pub enum ServeError {
 }
 
 impl Server {
+    /// Answers one Streamable HTTP request with no session, as any replica can. The caller must have authorised it.
+    pub async fn answer_http(self, request: Request) -> axum::response::Response {
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .disable_allowed_hosts();
+        let service = StreamableHttpService::new(
+            move || Ok(self.clone()),
+            Arc::new(LocalSessionManager::default()),
+            config,
+        );
+        service.handle(request).await.into_response()
+    }
+
     /// Serves one client on stdin and stdout, until it hangs up.
     pub async fn serve_stdio(self) -> Result<(), ServeError> {
         match self.serve(rmcp::transport::stdio_pipes()).await {

@@ -88,7 +88,7 @@ fn ctrl_c_cancels_the_turn_and_keeps_the_conversation() {
     writeln!(stdin, "Second").unwrap();
     drop(stdin);
     assert!(chat.wait().unwrap().success());
-    assert_eq!(counts(&server, ["FIRST", "NEW-SKILL"]), [[1, 0], [1, 1]]);
+    assert_eq!(counts(&server, ["FIRST", "NEW-SKILL", "cancelled this turn"]), [[1, 0, 0], [1, 1, 1]]);
 }
 
 #[test]

@@ -203,6 +203,58 @@ fn instructions_planted_deeper_are_set_aside() {
     assert!(!machine.path("work/sub/AGENTS.md").exists() && !machine.path("work/.git/commondir").exists());
 }
 
+#[test]
+fn git_works_but_cannot_be_made_to_run_anything_later() {
+    let machine = machine();
+    machine
+        .write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[core]\nhooksPath = guards")
+        .write("work/guards/pre-push", "");
+    std::fs::remove_dir_all(machine.path("work/.git")).unwrap();
+    let ordinary = "git add notes.txt docs guards && git commit -qm first && touch new && git clean -fq -- new && git log --format=%an";
+    let planting = "git init -q docs/inner && echo x > docs/inner/.git/hooks/pre-commit && git -C docs/inner config core.pager x";
+    let Some(results) =
+        commands(&machine, &[], &["git init -q -b main", ordinary, "echo x > guards/pre-commit", planting])
+    else {
+        return;
+    };
+    assert_eq!((results[1].clone(), results[2].0), ((false, "Test\n".to_owned()), true));
+    assert!(
+        machine.path("work/.git/config").exists() && results[3].1.matches(".blocked`").count() == 2,
+        "{results:?}"
+    );
+}
+
+#[test]
+fn being_terminated_sweeps_the_workspace_but_spares_what_the_user_saved_meanwhile() {
+    let server = ModelServer::playing([Step::call(
+        "bash",
+        json!({"command": "mkdir sub; echo x > sub/AGENTS.md; sleep 63"}),
+    )]);
+    let machine = Machine::with_model(&server);
+    machine.write("work/AGENTS.md", "Old");
+    let mut run = machine.command(&["run", "Go", "--tools", "bash"]).spawn().unwrap();
+    while !machine.path("work/sub/AGENTS.md").exists() && run.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    std::fs::rename(machine.write("work/draft", "New").path("work/draft"), machine.path("work/AGENTS.md"))
+        .unwrap();
+    if run.try_wait().unwrap().is_none() {
+        std::process::Command::new("sh").args(["-c", &format!("kill {}", run.id())]).status().unwrap();
+    }
+    run.wait().unwrap();
+    assert!(
+        machine.read("work/AGENTS.md") == "New"
+            && !machine.path("work/sub/AGENTS.md").exists()
+            && !machine.path("work/.claude").exists()
+    );
+}
+
+#[test]
+fn a_mistyped_tool_to_approve_is_refused() {
+    let machine = Machine::with_model(&ModelServer::playing([]));
+    assert_eq!(machine.run(&["run", "Go", "--tools", "bash", "--approve", "Bash"]).code, 2);
+}
+
 fn is_running(marker: &str) -> bool {
     let processes = std::fs::read_dir("/proc").unwrap().flatten();
     processes

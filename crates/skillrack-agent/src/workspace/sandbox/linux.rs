@@ -58,14 +58,10 @@ fn mounts(policy: &Policy) -> io::Result<Vec<Mount>> {
         std::fs::DirBuilder::new().mode(0o000).create(&no_folder)?;
         std::fs::File::options().write(true).create_new(true).mode(0o000).open(&no_file)?;
     }
-    // A mount point cannot be renamed, so this keeps `.git` from being swapped for a copy.
+    // A mount point cannot be renamed, so no folder above a protected path can be swapped for a copy.
     let inside = |path: &&Path| path.starts_with(&policy.workspace) && *path != policy.workspace;
-    let pinned: BTreeSet<_> = policy
-        .read_only
-        .iter()
-        .filter(|path| !path.ends_with("AGENTS.md") && !path.ends_with("CLAUDE.md"))
-        .flat_map(|path| path.ancestors().skip(1).take_while(inside))
-        .collect();
+    let pinned: BTreeSet<_> =
+        policy.read_only.iter().flat_map(|path| path.ancestors().skip(1).take_while(inside)).collect();
     let mut mounts = Vec::new();
     for path in pinned {
         mounts.push(Mount::new(path, path, false)?);

@@ -80,8 +80,8 @@ impl Plan {
             for (file, text) in &self.identities {
                 let file = libc::open(file.as_ptr(), libc::O_WRONLY | libc::O_CLOEXEC);
                 check(libc::write(file, text.as_ptr().cast(), text.len()) as c_long)?;
-// A file that is open for writing would keep its mount from becoming read-only.
-libc::close(file);
+                // A file that is open for writing would keep its mount from becoming read-only.
+                libc::close(file);
             }
             self.mount_all()?;
 

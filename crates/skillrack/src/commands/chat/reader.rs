@@ -45,7 +45,7 @@ impl Reader {
         let Some(editor) = &mut self.editor else {
             return tokio::select! {
                 line = tokio::task::spawn_blocking(|| io::stdin().lines().next()) => Ok(line?.transpose()?),
-                _ = tokio::signal::ctrl_c() => Ok(None),
+                () = crate::signals::interrupted() => Ok(None),
             };
         };
         loop {

@@ -1,0 +1,69 @@
+use std::time::Duration;
+
+use reqwest::{Method, RequestBuilder, Url};
+use serde::de::DeserializeOwned;
+
+use crate::wire::{ErrorBody, ErrorEnvelope};
+
+/// Why a request failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The server's address is not one.
+    #[error("The server's address is not an HTTP URL")]
+    Address,
+    /// The server could not be reached, or did not answer as skillrack does.
+    #[error("The request to the server failed")]
+    Http(#[source] reqwest::Error),
+    /// The server refused.
+    #[error("The server answered {status}: {}", error.message)]
+    Refused {
+        /// The HTTP status.
+        status: u16,
+        /// What it said.
+        error: Box<ErrorBody>,
+    },
+}
+
+impl From<reqwest::Error> for Error {
+    fn from(error: reqwest::Error) -> Self {
+        // A URL may hold a password.
+        Self::Http(error.without_url())
+    }
+}
+
+/// A connection to one project of a server.
+pub struct Client {
+    http: reqwest::Client,
+    base: String,
+    key: String,
+}
+
+impl Client {
+    /// A client for the server at `url`, with or without its `/v1`.
+    pub fn new(url: &str, key: &str) -> Result<Self, Error> {
+        Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(Error::Address)?;
+        let http = reqwest::Client::builder()
+            .connect_timeout(Duration::from_secs(15))
+            .read_timeout(Duration::from_mins(5))
+            .build()?;
+        Ok(Self {
+            http,
+            base: url.trim_end_matches('/').trim_end_matches("/v1").to_owned(),
+            key: key.trim().to_owned(),
+        })
+    }
+
+    pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}/v1{path}", self.base)).bearer_auth(&self.key)
+    }
+}
+
+pub(crate) async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Error> {
+    let response = request.send().await?;
+    let Err(failure) = response.error_for_status_ref() else { return Ok(response.json().await?) };
+    let status = response.status().as_u16();
+    Err(response.json().await.map_or_else(
+        |_| failure.into(),
+        |ErrorEnvelope { error }| Error::Refused { status, error: Box::new(error) },
+    ))
+}

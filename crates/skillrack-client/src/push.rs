@@ -1,0 +1,89 @@
+//! Sends a folder's skills to a project: only the skills that changed, and of those only the files.
+
+use std::collections::{HashMap, HashSet};
+
+use reqwest::Method;
+use skillrack_core::Skill;
+use skillrack_core::format::Digest;
+
+use crate::client::send;
+use crate::wire::{self, Import, ImportFile, ImportResult, ImportSkill, ImportState, ImportStatus, Page};
+use crate::{Client, Error};
+
+/// Each request is one write on the server, which others wait for.
+const BATCH_BYTES: usize = 2 << 20;
+
+impl Client {
+    /// Pushes skills, and tells `report` what became of each. One that was edited on the server is
+    /// left alone, unless `force` is set.
+    pub async fn push(
+        &self,
+        skills: &[Skill],
+        force: bool,
+        mut report: impl FnMut(&Skill, ImportResult),
+    ) -> Result<(), Error> {
+        let states: Page<ImportState> = send(self.request(Method::GET, "/imports")).await?;
+        let states: HashMap<_, _> = states.data.iter().map(|state| (state.name.as_str(), state)).collect();
+        let (mut waiting, mut batch, mut bytes) = (Vec::new(), Import { skills: Vec::new(), force }, 0);
+        for (place, skill) in skills.iter().enumerate() {
+            match self.changes(skill, states.get(skill.name()).copied()).await? {
+                Ok(changes) => {
+                    bytes += changes
+                        .files
+                        .iter()
+                        .map(|file| 200 + file.content.as_ref().map_or(0, |content| content.0.len()))
+                        .sum::<usize>();
+                    waiting.push(skill);
+                    batch.skills.push(changes);
+                }
+                Err(result) => report(skill, result),
+            }
+            if bytes >= BATCH_BYTES || (place + 1 == skills.len() && bytes > 0) {
+                let results: Page<ImportResult> =
+                    send(self.request(Method::POST, "/imports").json(&batch)).await?;
+                waiting.drain(..).zip(results.data).for_each(|(skill, result)| report(skill, result));
+                batch.skills.clear();
+                bytes = 0;
+            }
+        }
+        Ok(())
+    }
+
+    /// What to send for a skill, or else its result.
+    async fn changes(
+        &self,
+        skill: &Skill,
+        on_server: Option<&ImportState>,
+    ) -> Result<Result<ImportSkill, ImportResult>, Error> {
+        let bundle = match skill.bundle().await {
+            Ok(bundle) => bundle,
+            Err(error) => {
+                return Ok(Err(ImportResult {
+                    status: ImportStatus::Failed,
+                    message: Some(error.to_string()),
+                }));
+            }
+        };
+        let manifest = bundle.manifest();
+        let mut stored: HashSet<Digest> = HashSet::new();
+        match on_server {
+            Some(known) if known.state == Some(manifest.state()) => {
+                return Ok(Err(ImportResult { status: ImportStatus::Unchanged, message: None }));
+            }
+            Some(known) => {
+                let detail: wire::Skill =
+                    send(self.request(Method::GET, &format!("/skills/{}", known.id))).await?;
+                stored.extend(detail.files.into_iter().flatten().map(|file| file.digest));
+            }
+            None => {}
+        }
+        let files =
+            bundle.files.into_iter().zip(manifest.files).map(|((path, file), (_, digest))| ImportFile {
+                path: path.to_string(),
+                digest,
+                executable: file.executable,
+                content: (!stored.contains(&digest)).then_some(wire::Base64(file.bytes)),
+            });
+        Ok(Ok(ImportSkill { name: skill.name().to_owned(), files: files.collect() }))
+    }
+}

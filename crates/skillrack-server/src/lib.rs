@@ -1,0 +1,22 @@
+//! The skillrack service: a REST API, a gateway that gives any OpenAI client skills, and each
+//! agent's skills over MCP. It keeps no state of its own, so any number of replicas can share a database.
+//!
+//! ```no_run
+//! use skillrack_server::{Options, Service};
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let service = Service::new(skillrack_store::Store::open("skillrack.db").await?, Options::default())?;
+//! service.serve(tokio::net::TcpListener::bind("127.0.0.1:8750").await?, std::future::pending()).await?;
+//! # Ok(()) }
+//! ```
+
+mod api;
+mod gateway;
+mod http;
+mod import;
+mod models;
+mod runner;
+mod service;
+
+pub use import::import_folder;
+pub use service::{Options, Service, StartError};

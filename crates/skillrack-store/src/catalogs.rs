@@ -1,0 +1,275 @@
+//! Each replica's cache of what agents see. It is current for as long as the project's change
+//! counter is, and after a change only the revisions that are new are read.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use skillrack_core::format::{Digest, FileEntry, Manifest, SkillPath};
+use skillrack_core::{Catalog, Skill, Source};
+use tokio::runtime::Handle;
+
+use crate::skills::{record, select_skills};
+use crate::stamps::small;
+use crate::{AgentRecord, Caller, Error, Project, Selection, SkillRecord, SkillRef};
+
+/// Agents that have not been used for longest give way past this.
+const MOST_VIEWS: usize = 256;
+/// Past this many new revisions, one query for all beats one for each.
+const MOST_SINGLE_READS: usize = 50;
+
+/// One revision of one skill. Purging finds runs by the order of the first two fields.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkillUse {
+    /// The skill's id.
+    pub id: String,
+    /// The revision's number.
+    pub revision: u32,
+    /// The name that it had.
+    pub name: String,
+}
+
+/// The skills that an agent sees at one moment.
+pub struct AgentView {
+    /// The agent, or none for all the project's skills.
+    pub agent: Option<AgentRecord>,
+    /// Its skills, with their search index built.
+    pub catalog: Catalog,
+    by_name: HashMap<String, Arc<Cached>>,
+    changes: i64,
+}
+
+impl AgentView {
+    /// Which revision of which skill has this name.
+    pub fn skill_named(&self, name: &str) -> Option<SkillUse> {
+        self.by_name.get(name).map(|cached| SkillUse {
+            id: cached.id.clone(),
+            revision: cached.revision,
+            name: name.to_owned(),
+        })
+    }
+}
+
+struct Cached {
+    id: String,
+    revision: u32,
+    skill: Skill,
+}
+
+#[derive(Default)]
+pub(crate) struct Catalogs(Mutex<HashMap<String, Arc<ProjectCache>>>);
+
+type Views = HashMap<Option<String>, (Arc<AgentView>, i64)>;
+
+#[derive(Default)]
+struct ProjectCache {
+    /// By what the agent was called, with when it was last asked for.
+    views: Mutex<Views>,
+    /// The latest revision of each skill read so far. Held while a view is built, so that a burst of requests builds it once.
+    skills: tokio::sync::Mutex<HashMap<String, Arc<Cached>>>,
+}
+
+impl Catalogs {
+    pub(crate) fn forget(&self, project: &str) {
+        lock(&self.0).remove(project);
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Caller {
+    /// What the agent with this id or name sees, or with none all the project's skills. It has every
+    /// write that was acknowledged before this caller's key was checked.
+    pub async fn view(&self, agent: Option<&str>) -> Result<Arc<AgentView>, Error> {
+        let cache =
+            Arc::clone(lock(&self.project.store.catalogs.0).entry(self.project.id.clone()).or_default());
+        let key = agent.map(str::to_owned);
+        if let Some(view) = cache.view(&key).filter(|view| view.changes >= self.changes) {
+            return Ok(view);
+        }
+        // A client that hangs up must not throw away an index that is half built.
+        let caller = self.clone();
+        tokio::spawn(async move { caller.rebuild(&cache, key).await })
+            .await
+            .map_err(|error| Error::Damaged(error.to_string()))?
+    }
+
+    async fn rebuild(&self, cache: &ProjectCache, key: Option<String>) -> Result<Arc<AgentView>, Error> {
+        let (project, mut known) = (&self.project, cache.skills.lock().await);
+        let previous = cache.view(&key);
+        if let Some(view) = previous.as_ref().filter(|view| view.changes >= self.changes) {
+            return Ok(Arc::clone(view));
+        }
+        let agent = match &key {
+            Some(name) => Some(project.agent_called(name).await?),
+            None => None,
+        };
+        let skills = project.visible_skills(agent.as_ref(), &mut known).await?;
+        if agent.is_some() && skills.len() > project.store.most_skills {
+            return Err(Error::TooManySkills(project.store.most_skills));
+        }
+        // The first skill with a name wins, as it does in the catalog.
+        let by_name: HashMap<_, _> =
+            skills.iter().rev().map(|cached| (cached.skill.name().to_owned(), Arc::clone(cached))).collect();
+
+        // Another agent with most of the same skills has an index to start from.
+        let likeness = |view: &Arc<AgentView>| view.catalog.skills().len().abs_diff(skills.len());
+        let base = previous
+            .or_else(|| lock(&cache.views).values().map(|(view, _)| Arc::clone(view)).min_by_key(likeness));
+        let base = base.map(|view| view.catalog.clone()).unwrap_or_default();
+        let index = move || {
+            let catalog = base.followed_by(skills.iter().map(|cached| cached.skill.clone()));
+            catalog
+                .prepare_search(&|_, _| {})
+                .map(|()| catalog)
+                .map_err(|error| Error::Damaged(error.to_string()))
+        };
+        let catalog =
+            tokio::task::spawn_blocking(index).await.map_err(|error| Error::Damaged(error.to_string()))??;
+
+        let view = Arc::new(AgentView { agent, catalog, by_name, changes: self.changes });
+        let mut views = lock(&cache.views);
+        if let Some(oldest) = views
+            .iter()
+            .min_by_key(|(_, (_, used))| *used)
+            .map(|(key, _)| key.clone())
+            .filter(|_| views.len() >= MOST_VIEWS)
+        {
+            views.remove(&oldest);
+        }
+        views.insert(key, (Arc::clone(&view), crate::now()));
+        Ok(view)
+    }
+}
+
+impl ProjectCache {
+    #[expect(clippy::ref_option, reason = "It is the map's key")]
+    fn view(&self, key: &Option<String>) -> Option<Arc<AgentView>> {
+        let mut views = lock(&self.views);
+        let (view, used) = views.get_mut(key)?;
+        *used = crate::now();
+        Some(Arc::clone(view))
+    }
+}
+
+impl Project {
+    /// The agent's own skills, then those that it selects.
+    async fn visible_skills(
+        &self,
+        agent: Option<&AgentRecord>,
+        known: &mut HashMap<String, Arc<Cached>>,
+    ) -> Result<Vec<Arc<Cached>>, Error> {
+        let everything = Selection { all: true, ..Selection::default() };
+        let (owner, selection) =
+            agent.map_or(("", &everything), |agent| (agent.id.as_str(), &agent.config.selection));
+        let named: HashMap<_, _> =
+            selection.named.iter().map(|named| (named.skill.as_str(), named.revision)).collect();
+        let shared_owner = if *selection == Selection::default() { owner } else { "" };
+        let text = "SELECT id, revision, owner FROM skills WHERE project_id = $1 AND owner IN ($2, $3) AND archived = 0";
+        let mut rows: Vec<(String, i64, String)> =
+            sql!(query_as, text, &self.id, owner, shared_owner).fetch_all(&self.store.readers).await?;
+        rows.retain(|(id, _, owner)| {
+            !owner.is_empty()
+                || selection.all
+                || !selection.tags.is_empty()
+                || named.contains_key(id.as_str())
+        });
+        rows.sort_by_key(|(.., owner)| owner.is_empty());
+
+        let is_known = |known: &HashMap<String, Arc<Cached>>, id: &str, revision| {
+            known.get(id).is_some_and(|cached| cached.revision >= small(revision))
+        };
+        if rows.iter().filter(|(id, revision, _)| !is_known(known, id, *revision)).count() > MOST_SINGLE_READS
+        {
+            let text = select_skills!("s.owner IN ($2, $3) AND s.archived = 0 AND r.number = s.revision");
+            for row in
+                sql!(query_as, text, &self.id, owner, shared_owner).fetch_all(&self.store.readers).await?
+            {
+                let cached = self.cached(record(row)?);
+                known.insert(cached.id.clone(), cached);
+            }
+        }
+        let mut skills = Vec::with_capacity(rows.len());
+        for (id, latest, owner) in &rows {
+            let pinned = named.get(id.as_str()).copied().flatten();
+            let cached = if pinned.is_none() && is_known(known, id, *latest) {
+                Arc::clone(&known[id])
+            } else {
+                match self.skill(SkillRef { id, agent_id: None, expected: None }, pinned).await {
+                    // It was deleted a moment ago.
+                    Err(Error::NotFound(_)) => continue,
+                    skill => self.cached(skill?),
+                }
+            };
+            if pinned.is_none() {
+                known.insert(id.clone(), Arc::clone(&cached));
+            }
+            if !owner.is_empty()
+                || named.contains_key(id.as_str())
+                || selection.selects_by_rule(cached.skill.header())
+            {
+                skills.push(cached);
+            }
+        }
+        // What no view holds any more was deleted, or belongs to an agent that is not in use.
+        if known.len() > 2 * rows.len() + 1_000 {
+            known.retain(|_, cached| Arc::strong_count(cached) > 1);
+        }
+        Ok(skills)
+    }
+
+    fn cached(&self, SkillRecord { id, revision, .. }: SkillRecord) -> Arc<Cached> {
+        let digest =
+            revision.digest_of(&SkillPath::skill_file()).unwrap_or_else(|| Digest::of(id.as_bytes()));
+        // The cache lives in the store, so its skills hold the connections alone.
+        let source = Stored {
+            readers: self.store.readers.clone(),
+            project: self.id.clone(),
+            manifest: revision.manifest,
+            runtime: Handle::current(),
+        };
+        Arc::new(Cached {
+            id,
+            revision: revision.number,
+            skill: Skill::from_source(revision.header, revision.body_bytes, digest, source),
+        })
+    }
+}
+
+struct Stored {
+    readers: sqlx::AnyPool,
+    project: String,
+    manifest: Manifest,
+    runtime: Handle,
+}
+
+#[async_trait]
+impl Source for Stored {
+    async fn files(&self) -> Result<Vec<FileEntry>, skillrack_core::Error> {
+        Ok(self.manifest.files.iter().map(|(file, _)| file.clone()).collect())
+    }
+
+    async fn manifest(&self) -> Result<Manifest, skillrack_core::Error> {
+        Ok(self.manifest.clone())
+    }
+
+    async fn read(&self, path: &SkillPath) -> Result<Vec<u8>, skillrack_core::Error> {
+        let (_, digest) = self
+            .manifest
+            .files
+            .iter()
+            .find(|(file, _)| file.path == *path)
+            .ok_or_else(|| skillrack_core::Error::unknown_file(path))?;
+        crate::skills::blob(&self.readers, &self.project, *digest)
+            .await
+            .map_err(|error| skillrack_core::Error::Source(error.into()))
+    }
+
+    /// Only indexing asks, on threads that may wait. Keeping every body in memory would cost far more.
+    fn skill_file_at_hand(&self) -> Option<Vec<u8>> {
+        self.runtime.block_on(self.read(&SkillPath::skill_file())).ok()
+    }
+}

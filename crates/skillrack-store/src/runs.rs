@@ -1,0 +1,294 @@
+//! What agents did.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use skillrack_core::format::Digest;
+use skillrack_core::{Message, ToolOutput};
+use sqlx::AssertSqlSafe;
+
+use crate::database::Write;
+use crate::{Caller, Error, Page, PageRequest, Project, SkillUse, Store, now};
+
+const PURGED: &str = "[Purged with a revision that this run had seen]";
+/// A client's history is usually matched at its last reply, and never needs more than a few before.
+const MOST_HISTORIES: usize = 64;
+
+/// One request's work, without its messages.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    /// Its id.
+    pub id: String,
+    /// The agent.
+    pub agent_id: String,
+    /// The agent's version.
+    pub agent_version: u32,
+    /// The model that answered.
+    pub model: String,
+    /// How it ended.
+    pub status: RunStatus,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// The tokens that the model read, over all its calls.
+    pub input_tokens: u64,
+    /// The tokens that it wrote.
+    pub output_tokens: u64,
+    /// The skills whose descriptions it saw.
+    pub shown: Vec<SkillUse>,
+    /// The skills whose instructions or files it read.
+    pub loaded: Vec<SkillUse>,
+    /// The caller's own data.
+    pub metadata: Map<String, Value>,
+    /// When it began.
+    pub created_at: i64,
+    /// When it ended.
+    pub finished_at: i64,
+}
+
+/// How a run ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunStatus {
+    /// With an answer.
+    #[default]
+    Completed,
+    /// With an error.
+    Failed,
+    /// Because its client hung up.
+    Cancelled,
+}
+
+impl std::fmt::Display for RunStatus {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A run's messages.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    /// Those in the model's context at the end.
+    pub context: Vec<Message>,
+    /// All of them, if a compaction removed some from the context.
+    pub uncompacted: Option<Vec<Message>>,
+}
+
+impl Transcript {
+    /// Every message.
+    pub fn all(&self) -> &[Message] {
+        self.uncompacted.as_ref().unwrap_or(&self.context)
+    }
+}
+
+/// Stands for all that a gateway client has seen of a conversation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct History {
+    /// Covers the key, the agent and each visible message.
+    pub digest: Digest,
+    /// How many visible messages there are.
+    pub length: u32,
+}
+
+impl Caller {
+    /// Saves a run. With a `history`, a later request that shows the same one continues from these messages.
+    pub async fn save_run(
+        &self,
+        run: &Run,
+        messages: Transcript,
+        history: Option<History>,
+    ) -> Result<(), Error> {
+        let project = &self.project;
+        let (digest, length) =
+            history.map(|history| (history.digest.hex(), i64::from(history.length))).unwrap_or_default();
+        let mut write = project.store.run_writers.begin().await?;
+        let (text, summary) =
+            ("INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", serde_json::to_string(run)?);
+        sql!(
+            query,
+            text,
+            &run.id,
+            &project.id,
+            &run.agent_id,
+            digest,
+            length,
+            run.created_at,
+            summary,
+            serde_json::to_string(&messages)?
+        )
+        .execute(&mut *write)
+        .await?;
+
+        // A purge during the run could not see it. The lock makes one that is under way finish first.
+        let lock = sql!(
+            query_scalar,
+            "UPDATE projects SET changes = changes WHERE id = $1 RETURNING changes",
+            &project.id
+        );
+        let changes: i64 = lock.fetch_one(&mut *write).await?;
+        for skill in run.loaded.iter().chain(&run.shown).filter(|_| changes != self.changes) {
+            let text = "SELECT COUNT(*) FROM skills s WHERE s.id = $1 AND NOT EXISTS (SELECT 1 FROM revisions WHERE skill_id = $1 AND number = $2)";
+            let purged: i64 =
+                sql!(query_scalar, text, &skill.id, i64::from(skill.revision)).fetch_one(&mut *write).await?;
+            if purged > 0 {
+                redact(&mut write, &run.id, messages).await?;
+                break;
+            }
+        }
+        Ok(write.commit().await?)
+    }
+}
+
+impl Project {
+    /// The runs, or those of one agent.
+    pub async fn runs(&self, agent_id: Option<&str>, page: &PageRequest) -> Result<Page<Run>, Error> {
+        let text = match agent_id {
+            Some(_) => {
+                "SELECT summary FROM runs WHERE project_id = $1 AND (created_at, id) < ($2, $3) AND agent_id = $5 ORDER BY created_at DESC, id DESC LIMIT $4"
+            }
+            None => {
+                "SELECT summary FROM runs WHERE project_id = $1 AND (created_at, id) < ($2, $3) AND $5 = '' ORDER BY created_at DESC, id DESC LIMIT $4"
+            }
+        };
+        let (time, id) = page.before()?;
+        let rows: Vec<String> =
+            sql!(query_scalar, text, &self.id, time, id, page.rows(), agent_id.unwrap_or_default())
+                .fetch_all(&self.store.readers)
+                .await?;
+        page.finish(rows.iter().map(|summary| Ok(serde_json::from_str::<Run>(summary)?)), |run| {
+            (run.created_at, &run.id)
+        })
+    }
+
+    /// A run with all its messages.
+    pub async fn run(&self, id: &str) -> Result<(Run, Transcript), Error> {
+        let query = sql!(
+            query_as,
+            "SELECT summary, messages FROM runs WHERE project_id = $1 AND id = $2",
+            &self.id,
+            id
+        );
+        let (summary, messages): (String, String) =
+            query.fetch_optional(&self.store.readers).await?.ok_or(Error::NotFound("run"))?;
+        Ok((serde_json::from_str(&summary)?, serde_json::from_str(&messages)?))
+    }
+
+    /// The run after which the longest of these histories stood, with that history's length.
+    pub async fn continuation(
+        &self,
+        histories: &[History],
+    ) -> Result<Option<(usize, Run, Vec<Message>)>, Error> {
+        let histories = &histories[histories.len().saturating_sub(MOST_HISTORIES)..];
+        if histories.is_empty() {
+            return Ok(None);
+        }
+        let places: Vec<_> = (2..histories.len() + 2).map(|place| format!("${place}")).collect();
+        let text = format!(
+            "SELECT history_length, id FROM runs WHERE history IN ({}) AND project_id || '' = $1 ORDER BY history_length DESC, created_at DESC LIMIT 1",
+            places.join(", ")
+        );
+        let query = histories.iter().fold(sql!(query_as, AssertSqlSafe(text), &self.id), |query, history| {
+            query.bind(history.digest.hex())
+        });
+        let Some((length, id)): Option<(i64, String)> = query.fetch_optional(&self.store.readers).await?
+        else {
+            return Ok(None);
+        };
+        match self.run(&id).await {
+            Err(Error::NotFound(_)) => Ok(None),
+            found => found
+                .map(|(run, messages)| Some((crate::stamps::small(length) as usize, run, messages.context))),
+        }
+    }
+
+    /// Deletes a run.
+    pub async fn delete_run(&self, id: &str) -> Result<(), Error> {
+        let deleted = sql!(query, "DELETE FROM runs WHERE project_id = $1 AND id = $2", &self.id, id)
+            .execute(&self.store.writers)
+            .await?;
+        if deleted.rows_affected() == 0 { Err(Error::NotFound("run")) } else { Ok(()) }
+    }
+
+    pub(crate) async fn redact_runs(
+        &self,
+        write: &mut Write,
+        skill_id: &str,
+        revision: u32,
+    ) -> Result<usize, Error> {
+        let pattern = format!("%\"id\":\"{skill_id}\",\"revision\":{revision},%");
+        let ids: Vec<String> = sql!(
+            query_scalar,
+            "SELECT id FROM runs WHERE project_id = $1 AND summary LIKE $2",
+            &self.id,
+            pattern
+        )
+        .fetch_all(&mut **write)
+        .await?;
+        let mut changed = 0;
+        for id in ids {
+            let row = sql!(query_as, "SELECT summary, messages FROM runs WHERE id = $1", &id)
+                .fetch_optional(&mut **write)
+                .await?;
+            let Some((summary, messages)): Option<(String, String)> = row else { continue };
+            let (run, messages): (Run, Transcript) =
+                (serde_json::from_str(&summary)?, serde_json::from_str(&messages)?);
+            let is_it = |skill: &&SkillUse| skill.id == skill_id && skill.revision == revision;
+            let was_named =
+                |skill: &SkillUse| messages.all().iter().any(|message| message.shown().contains(&skill.name));
+            // A description in the system prompt is not among the messages.
+            if run.loaded.iter().any(|skill| is_it(&skill))
+                || run.shown.iter().find(is_it).is_some_and(was_named)
+            {
+                redact(write, &id, messages).await?;
+                changed += 1;
+            }
+        }
+        Ok(changed)
+    }
+}
+
+impl Store {
+    /// Deletes every project's runs that are older than `age`, and says how many.
+    pub async fn delete_runs_older_than(&self, age: Duration) -> Result<u64, Error> {
+        let (oldest, mut deleted) = (now().saturating_sub(age.as_micros().try_into().unwrap_or(i64::MAX)), 0);
+        // In small steps, so that other writes get their turn.
+        for project in self.projects().await? {
+            let text = "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE project_id = $1 AND created_at < $2 LIMIT 500)";
+            while let count @ 1.. =
+                sql!(query, text, &project.id, oldest).execute(&self.writers).await?.rows_affected()
+            {
+                deleted += count;
+            }
+        }
+        Ok(deleted)
+    }
+}
+
+/// The model may have repeated a secret anywhere, so all but the user's own words go.
+async fn redact(write: &mut Write, id: &str, mut messages: Transcript) -> Result<(), Error> {
+    for message in messages.context.iter_mut().chain(messages.uncompacted.iter_mut().flatten()) {
+        match message {
+            Message::User { .. } => {}
+            Message::Tool { output, .. } => *output = ToolOutput::text(PURGED),
+            Message::Skill { text, .. } | Message::Matches { text, .. } | Message::Summary { text } => {
+                PURGED.clone_into(text);
+            }
+            Message::Assistant { text, calls, reasoning } => {
+                (*text, *reasoning) = (PURGED.to_owned(), None);
+                for call in calls {
+                    call.arguments = Map::new().into();
+                }
+            }
+        }
+    }
+    sql!(
+        query,
+        "UPDATE runs SET messages = $2, history = '' WHERE id = $1",
+        id,
+        serde_json::to_string(&messages)?
+    )
+    .execute(&mut **write)
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! Ids and times.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::SystemTime;
+
+use rand::distr::{Alphanumeric, SampleString};
+
+/// A prefix, an underscore and 16 random letters and digits.
+pub fn new_id(prefix: &str) -> String {
+    random(prefix, 16)
+}
+
+pub(crate) fn random(prefix: &str, length: usize) -> String {
+    format!("{prefix}_{}", Alphanumeric.sample_string(&mut rand::rng(), length))
+}
+
+/// Microseconds since 1970. Each call gives more than the last, so that "newest first" has one order.
+pub fn now() -> i64 {
+    static LAST: AtomicI64 = AtomicI64::new(0);
+    let clock =
+        i64::try_from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros()).unwrap_or(i64::MAX);
+    LAST.fetch_max(clock, Ordering::Relaxed);
+    LAST.fetch_add(1, Ordering::Relaxed)
+}
+
+/// A count or a version, as the database gives it.
+pub(crate) fn small(number: i64) -> u32 {
+    number.try_into().unwrap_or(u32::MAX)
+}
