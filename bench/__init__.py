@@ -1,1 +1,1 @@
-"""Side-by-side speed measurements. Start them with `bench/run`; add a row in `rows.py`."""
+"""Speed measurements. Start them with `bench/run`; add a row in `rows.py` or `service.py`."""

@@ -1,4 +1,4 @@
-"""Measures the chosen rows and prints them as a Markdown table."""
+"""Measures the chosen rows and prints them as Markdown tables."""
 
 import argparse
 import sys
@@ -10,17 +10,20 @@ from bench.launcher import Launcher, TrialError
 from bench.measure import measure
 from bench.racks import Racks
 from bench.rows import ROWS
+from bench.service import SERVICE_ROWS, Deployments
+
+NAMES = [*ROWS, *SERVICE_ROWS]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("skills", type=Path, metavar="SKILLS_FOLDER", help="a folder of skill folders")
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
-    parser.add_argument("--runs", type=int, default=11, metavar="N", help="timed runs (default: 11)")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(NAMES)} (default: all)")
+    parser.add_argument("--runs", type=int, default=11, metavar="N", help="runs beside a peer (default: 11)")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the prompt's cost instead")
     arguments = parser.parse_intermixed_args()
-    if unknown := [name for name in arguments.rows if name not in ROWS]:
-        parser.error(f"no row is called `{unknown[0]}`; choose from {', '.join(ROWS)}")
+    if unknown := [name for name in arguments.rows if name not in NAMES]:
+        parser.error(f"no row is called `{unknown[0]}`; choose from {', '.join(NAMES)}")
     if arguments.runs < 1:
         parser.error("`--runs` must be at least 1")
 
@@ -33,13 +36,22 @@ def main() -> None:
             except TrialError as error:
                 sys.exit(f"error: {error}")
             return
-        print(table.HEADER, flush=True)
-        for name in arguments.rows or ROWS:
-            try:
+        chosen, deployments = arguments.rows or NAMES, Deployments(racks)
+        compared = [name for name in chosen if name in ROWS]
+        served = [name for name in chosen if name in SERVICE_ROWS]
+        try:
+            if compared:
+                print(table.HEADER, flush=True)
+            for name in compared:
                 row = ROWS[name](racks)
                 print(table.line(row, measure(row, launcher, arguments.runs)), flush=True)
-            except TrialError as error:
-                sys.exit(f"error: {name}: {error}")
+            if served:
+                print(f"\n{table.FIGURE_HEADER}" if compared else table.FIGURE_HEADER, flush=True)
+            for name in served:
+                for figure in list(SERVICE_ROWS[name](deployments)):
+                    print(table.figure_line(figure), flush=True)
+        except TrialError as error:
+            sys.exit(f"error: {name}: {error}")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -30,15 +30,20 @@ class TrialError(Exception):
 class Launcher:
     scratch: Path
     wrapper: Command = ()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    statuses: Sequence[int] = (0,)
+    """The exit statuses that count as success."""
+    log: str = "stderr"
+    """The file in `scratch` for errors; programs that run at once need one each."""
 
     @contextmanager
     def start(
         self, command: Command, stdout: int | IO[bytes], cwd: Path | None = None
     ) -> Iterator[tuple[subprocess.Popen[bytes], float]]:
         """Yields the process and when it was started; then closes its input and waits for success."""
-        home, log = self.scratch / "home", self.scratch / "stderr"
+        home, log = self.scratch / "home", self.scratch / self.log
         home.mkdir(exist_ok=True)
-        environment = {"PATH": os.environ["PATH"], "HOME": str(home), **QUIET}
+        environment = {"PATH": os.environ["PATH"], "HOME": str(home), **QUIET, **self.variables}
         with log.open("wb") as stderr:
             started = time.perf_counter()
             with subprocess.Popen(
@@ -53,7 +58,7 @@ class Launcher:
                     yield process, started
                 except TrialError as error:
                     raise TrialError(f"{error}\n{log.read_text()[-2000:]}") from error
-        if process.returncode != 0:
+        if process.returncode not in self.statuses:
             raise TrialError(f"`{command[0]}` exited with {process.returncode}\n{log.read_text()[-2000:]}")
 
     def run(self, command: Command, cwd: Path | None = None) -> tuple[float, str]:

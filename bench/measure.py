@@ -31,6 +31,17 @@ class Result:
     megabytes: float
 
 
+@dataclass(frozen=True)
+class Figure:
+    """A measurement that stands beside a target instead of a peer."""
+
+    work: str
+    value: str
+    target: str
+    is_met: bool
+    note: str
+
+
 def measure(row: Row, launcher: Launcher, runs: int) -> list[Result]:
     """Returns our result, the peer's, and the floor's if there is one."""
     trials = [row.ours, row.peer] + ([row.floor] if row.floor else [])

@@ -1,10 +1,14 @@
 """Writes results as Markdown."""
 
-from bench.measure import Result, Row
+from bench.measure import Figure, Result, Row
 
 HEADER = """\
 | Work | skillrack | Beside | Its time | Floor | Ratio | Target | Our memory | Its memory |
 | --- | ---: | --- | ---: | ---: | --- | --- | ---: | ---: |"""
+
+FIGURE_HEADER = """\
+| Work | skillrack serve | Target | Notes |
+| --- | ---: | --- | --- |"""
 
 
 def line(row: Row, results: list[Result]) -> str:
@@ -37,4 +41,12 @@ def targets(row: Row, speedup: float, megabytes: float) -> str:
         met[f"at most {row.at_most:g}×"] = 1 / speedup <= row.at_most
     if row.megabytes:
         met[f"under {row.megabytes:g} MB"] = megabytes < row.megabytes
-    return "; ".join(f"{target}: {'met' if is_met else '**missed**'}" for target, is_met in met.items())
+    return "; ".join(verdict(target, is_met) for target, is_met in met.items())
+
+
+def figure_line(figure: Figure) -> str:
+    return f"| {figure.work} | {figure.value} | {verdict(figure.target, figure.is_met)} | {figure.note} |"
+
+
+def verdict(target: str, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else '**missed**'}"
