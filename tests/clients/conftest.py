@@ -1,15 +1,15 @@
 """What every real-client test needs: the binary on an empty machine, skills, and a server."""
 
 import os
-import re
 import subprocess
-import time
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from rack import FILES
 from scripted_model import ScriptedModel
+from servers import PROVIDER_KEY, Disk, Postgres, Replica, Server, Sqlite
 
 
 @pytest.fixture
@@ -68,24 +68,16 @@ def run(environment, home):
 def start(environment, home, tmp_path_factory):
     """Runs a server until the test ends, and returns the URL that it announces on stderr."""
 
-    def stop(server, log):
-        survived = server.poll() is None
+    def stop(server):
+        survived = server.process.poll() is None
         server.kill()
-        server.wait()
-        print(log.read_text())
+        print(server.log.read_text())
         assert survived, "The server ended by itself"
 
     def start(*command):
-        # A file, because a pipe that nobody reads would stall a talkative server.
-        log = tmp_path_factory.mktemp("server") / "stderr"
-        with log.open("wb") as stderr:
-            server = subprocess.Popen(command, env=environment, cwd=home, stderr=stderr)
-        servers.callback(stop, server, log)
-        deadline = time.monotonic() + 30
-        while not (announced := re.search(r" at (http://\S+)\n", log.read_text())):
-            assert server.poll() is None and time.monotonic() < deadline, "The server announced no URL"
-            time.sleep(0.01)
-        return announced[1]
+        server = Server(command, environment, home, tmp_path_factory.mktemp("server") / "stderr")
+        servers.callback(stop, server)
+        return server.start(r" at (http://\S+)\n")
 
     with ExitStack() as servers:
         yield start
@@ -108,3 +100,68 @@ def model(environment):
     with ScriptedModel.running() as model:
         environment["OPENAI_BASE_URL"] = model.base_url
         yield model
+
+
+@pytest.fixture
+def disk(request):
+    """Where the database lives. A test that gives it a size as a parameter gets a disk of its own."""
+    # PostgreSQL may run as another user, who cannot enter pytest's folders.
+    with TemporaryDirectory() as folder, Disk(folder).limited(getattr(request, "param", None)) as disk:
+        yield disk
+
+
+@pytest.fixture
+def database(request, disk):
+    """An empty database: SQLite, unless the test gives another kind as a parameter."""
+    database = getattr(request, "param", Sqlite)(disk)
+    database.start()
+    yield database
+    database.stop()
+
+
+@pytest.fixture
+def key(run, binary, disk, database):
+    return run(*disk.enter, binary, "key", "create", "--role", "admin", "--database", database.url).strip()
+
+
+@pytest.fixture
+def secrets(model, database):
+    """What no response and no log may hold."""
+    address = model.base_url.split("/")[2]
+    return [PROVIDER_KEY, address, *([database.password] if isinstance(database, Postgres) else [])]
+
+
+@pytest.fixture
+def replicate(binary, disk, database, key, secrets, environment, home, tmp_path_factory):
+    """Starts one more `skillrack serve` on the database. Its log is searched for secrets at the end."""
+    environment["OPENAI_API_KEY"] = PROVIDER_KEY
+    command = [*disk.enter, binary, "serve", "--listen", "127.0.0.1:0", "--model", "openai/test"]
+    command += ["--database", database.url]
+    replicas = []
+
+    def replicate():
+        replicas.append(
+            Replica(key, command, environment, home, tmp_path_factory.mktemp("server") / "stderr")
+        )
+        replicas[-1].start()
+        return replicas[-1]
+
+    yield replicate
+    for replica in replicas:
+        replica.kill()
+    log = "".join(replica.log.read_text() for replica in replicas)
+    print(log[-5000:])
+    assert [secret for secret in secrets if secret in log] == []
+
+
+@pytest.fixture
+def service(replicate):
+    return replicate()
+
+
+@pytest.fixture
+def agent(service, run, binary, skills, key, environment):
+    """The id of the agent `clerk`, which sees the project's one skill, `pdf-forms`."""
+    environment["SKILLRACK_API_KEY"] = key
+    run(binary, "push", skills / "pdf-forms", "--server", service.url)
+    return service.call("POST", "/agents", json={"name": "clerk", "skills": {"all": True}})["id"]

@@ -4,7 +4,7 @@ import json
 import threading
 from collections import deque
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 
@@ -14,6 +14,27 @@ class Call:
 
     name: str
     arguments: dict
+
+
+@dataclass
+class Held:
+    """A reply of text whose second half waits for `release`."""
+
+    text: str
+    release: threading.Event = field(default_factory=threading.Event)
+
+    def pieces(self):
+        first, second = halves(self.text)
+        yield first
+        self.release.wait(30)
+        yield second
+
+
+@dataclass
+class Refusal:
+    """A reply with the status 401."""
+
+    message: str
 
 
 class ScriptedModel(HTTPServer):
@@ -36,6 +57,9 @@ class ScriptedModel(HTTPServer):
     def will_reply(self, *replies):
         self.replies.extend(replies)
 
+    def last_saw(self, text):
+        return text in json.dumps(self.requests[-1], ensure_ascii=False)
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -48,14 +72,22 @@ class Handler(BaseHTTPRequestHandler):
         if not model.replies:
             return self.send_error(400, "The script has no reply left")
 
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
+        reply = model.replies.popleft()
+        if isinstance(reply, Refusal):
+            self.begin(401, "application/json")
+            return self.wfile.write(json.dumps({"error": {"message": reply.message}}).encode())
+
+        self.begin(200, "text/event-stream")
         serial = len(model.requests)
         common = {"id": f"chat_{serial}", "object": "chat.completion.chunk", "created": 0, "model": "test"}
-        for chunk in chunks(model.replies.popleft(), f"call_{serial}"):
+        for chunk in chunks(reply, f"call_{serial}"):
             self.wfile.write(f"data: {json.dumps(common | chunk)}\n\n".encode())
         self.wfile.write(b"data: [DONE]\n\n")
+
+    def begin(self, status, content_type):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.end_headers()
 
 
 def chunks(reply, call_id):
@@ -70,7 +102,7 @@ def chunks(reply, call_id):
             yield choice({"tool_calls": [{"index": 0, "function": {"arguments": piece}}]})
         yield choice({}, "tool_calls")
     else:
-        for piece in halves(reply):
+        for piece in reply.pieces() if isinstance(reply, Held) else halves(reply):
             yield choice({"content": piece})
         yield choice({}, "stop")
     yield {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}}

@@ -7,7 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.extensions.skills.client import SkillsClientExtension
 from mcp.types import PromptListChangedNotification, ToolListChangedNotification
-from rack import FILES, LOADED, STANDARD, skill
+from rack import LOADED, PDF_FILES, STANDARD, skill
 
 pytestmark = pytest.mark.anyio
 
@@ -59,9 +59,8 @@ async def test_the_extension_lists_the_skills_that_meet_the_standard(client):
 async def test_every_file_arrives_byte_for_byte(client):
     extension = client.extension(SkillsClientExtension)
     entry = (await extension.get_skill("skill://pdf-forms/SKILL.md")).skill
-    for path, content in FILES.items():
-        if path.startswith("pdf-forms/"):
-            assert (await extension.read_file(entry, path.removeprefix("pdf-forms/"))).content == content
+    for path, content in PDF_FILES.items():
+        assert (await extension.read_file(entry, path)).content == content
 
 
 async def test_a_directory_lists_its_direct_children(client):
