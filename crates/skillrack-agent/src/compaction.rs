@@ -76,9 +76,7 @@ impl Plan {
             .iter()
             .enumerate()
             .filter(|(at, _)| Some(*at) != latest_user)
-            .filter_map(|(_, message)| {
-                Some(Message::Skill { loaded: message.loaded()?.clone(), text: message.text().to_owned() })
-            });
+            .filter_map(|(_, message)| message.to_skill());
         let is_current = |(at, message): &(usize, &Message)| match message {
             Message::Matches { .. } => *at >= cut && Some(*at) > latest_user,
             _ => *at >= cut || Some(*at) == latest_user,

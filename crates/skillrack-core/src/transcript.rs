@@ -77,6 +77,11 @@ impl Message {
         }
     }
 
+    /// The skill that it holds, as a message that needs no tool call before it.
+    pub fn to_skill(&self) -> Option<Self> {
+        Some(Self::Skill { loaded: self.loaded()?.clone(), text: self.text().to_owned() })
+    }
+
     /// Appends it to a conversation. A skill's instructions stand once, so an earlier copy gives way.
     pub fn append_to(self, messages: &mut Vec<Self>) {
         let earlier = self.loaded().and_then(|new| {

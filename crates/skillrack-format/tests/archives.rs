@@ -95,6 +95,13 @@ fn each_refusal_names_its_entry() {
         (with("soft", EntryType::Symlink), "`soft` is a link"),
         (with("hard", EntryType::Link), "`hard` is a link"),
         (with("pipe", EntryType::Fifo), "`pipe` is a device"),
+        (
+            tar(&[
+                ("pax", EntryType::XHeader, b"22 GNU.sparse.major=1\n"),
+                ("holes", EntryType::Regular, b""),
+            ]),
+            "`holes` is a device, or a sparse",
+        ),
         (with("./SKILL.md", EntryType::Regular), "`./SKILL.md` is there twice"),
         (with("skill.md", EntryType::Regular), "`skill.md` is there twice"),
         (twice, "`one` is there twice"),

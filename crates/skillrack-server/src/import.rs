@@ -1,13 +1,14 @@
 use skillrack_client::wire::{ImportResult, ImportStatus};
 use skillrack_core::Skill;
-use skillrack_store::{AgentConfig, Draft, Error, ImportOutcome, Project, Selection};
+use skillrack_store::{AgentConfig, Draft, Error, ImportOutcome, Importer, Project, Selection};
 
 /// Each batch is one write, which others wait for.
 const BATCH_BYTES: usize = 2 << 20;
 
-/// Imports skills as `push` would, logging those that are not saved. A project with no agent gets
-/// one named `default`, which sees them all.
+/// Imports skills as `push` would, logging those that are not saved. On a first import, a project with
+/// no agent gets one named `default`, which sees them all.
 pub async fn import_folder(project: &Project, skills: &[Skill]) -> Result<(), Error> {
+    let mut is_first = true;
     let (mut names, mut drafts, mut bytes) = (Vec::new(), Vec::new(), 0);
     for (place, skill) in skills.iter().enumerate() {
         match skill.bundle().await.map(Draft::from) {
@@ -21,14 +22,18 @@ pub async fn import_folder(project: &Project, skills: &[Skill]) -> Result<(), Er
         }
         if bytes >= BATCH_BYTES || place + 1 == skills.len() {
             for (skill, outcome) in
-                names.drain(..).zip(project.import(std::mem::take(&mut drafts), false).await?)
+                names.drain(..).zip(project.import(std::mem::take(&mut drafts), Importer::Start).await?)
             {
+                is_first &= matches!(outcome, ImportOutcome::Created | ImportOutcome::Refused(_));
                 if let Some(message) = result_of(outcome).message {
                     tracing::warn!(skill, "Not imported: {message}");
                 }
             }
             bytes = 0;
         }
+    }
+    if !is_first {
+        return Ok(());
     }
     let selection = Selection { all: true, ..Selection::default() };
     project

@@ -22,7 +22,8 @@ pub(crate) type HistoryAfter = Box<dyn FnOnce(&str, &Outcome) -> History + Send>
 #[derive(Default)]
 pub(crate) struct Job {
     pub(crate) earlier: Vec<Message>,
-    /// What the run that this one continues had seen, which a purge must find here too.
+    /// What the run that this one continues had seen, which a purge must find here too, and
+    /// the client's system prompt.
     pub(crate) inherited: Run,
     pub(crate) input: Input,
     /// The client's own system prompt, which follows the agent's.
@@ -148,9 +149,13 @@ impl Service {
         sender: &mpsc::UnboundedSender<Update>,
     ) -> Result<Outcome, ApiError> {
         let mut conversation = Conversation::from(job.earlier);
+        // What a model says on its way to a skill would spoil an answer that must be JSON.
+        let holds_text_back = job.input.config.sampling.options.contains_key("response_format");
         let seen = Mutex::new(Seen::default());
         let events = |event| {
-            if let Some(text) = seen.lock().unwrap_or_else(PoisonError::into_inner).note(event) {
+            if let Some(text) =
+                seen.lock().unwrap_or_else(PoisonError::into_inner).note(event).filter(|_| !holds_text_back)
+            {
                 let _ = sender.send(Update::Text(text));
             }
         };
@@ -162,7 +167,11 @@ impl Service {
         };
         self.0.metrics.active_runs.dec();
 
-        let Seen { text, usage, opened } = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Seen { mut text, usage, opened, .. } = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some(outcome) = outcome.as_ref().ok().filter(|_| holds_text_back) {
+            text.clone_from(&outcome.text);
+            let _ = sender.send(Update::Text(text.clone()));
+        }
         let toolkit = agent.toolkit(&conversation);
         let messages = conversation.messages();
         let named = messages.iter().flat_map(Message::shown).map(String::as_str);
@@ -178,6 +187,7 @@ impl Service {
         let error = outcome.as_ref().err().map(|error| error.body.message.clone());
         let run = Run {
             error,
+            client_prompt: job.inherited.client_prompt,
             input_tokens: usage.input_tokens,
             output_tokens: usage.output_tokens,
             metadata: job.metadata,
@@ -205,6 +215,8 @@ impl Service {
 #[derive(Default)]
 struct Seen {
     text: String,
+    /// Whether a model call has ended since the last text.
+    is_at_break: bool,
     usage: Usage,
     /// The skills that were loaded, or whose files were asked for.
     opened: BTreeSet<String>,
@@ -215,10 +227,14 @@ impl Seen {
     fn note(&mut self, event: Event) -> Option<String> {
         match event {
             Event::Text { text } => {
+                let text = if std::mem::take(&mut self.is_at_break) { format!("\n\n{text}") } else { text };
                 self.text.push_str(&text);
                 return Some(text);
             }
-            Event::Usage(usage) => self.usage += usage,
+            Event::Usage(usage) => {
+                self.usage += usage;
+                self.is_at_break = !self.text.is_empty();
+            }
             Event::SkillLoaded { name, .. } | Event::Subtask { name } => drop(self.opened.insert(name)),
             Event::ToolCall(call) if call.name == SKILL_TOOL => {
                 self.opened.extend(call.arguments["name"].as_str().map(|name| name.trim().to_owned()));
@@ -245,6 +261,7 @@ fn merge<'a>(
 
 fn failure(error: &Error) -> ApiError {
     match error {
+        Error::Model(model) if model.failure == Failure::Rejected => ApiError::invalid(error),
         Error::Model(model) if model.failure != Failure::Overflow => {
             ApiError::new(502, "provider_error", error)
         }

@@ -89,7 +89,9 @@ CREATE TABLE imports (
     name TEXT NOT NULL,
     skill_id TEXT NOT NULL,
     state TEXT NOT NULL,
-    PRIMARY KEY (project_id, name)
+    -- `push` or `start`.
+    source TEXT NOT NULL,
+    PRIMARY KEY (project_id, name, source)
 );
 
 CREATE TABLE runs (

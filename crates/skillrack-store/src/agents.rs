@@ -285,10 +285,10 @@ impl Project {
     }
 
     async fn resolve(&self, database: impl AnyExecutor<'_>, named: &mut NamedSkill) -> Result<(), Error> {
-        let text = "SELECT s.id FROM skills s JOIN revisions r ON r.skill_id = s.id AND (r.number = $3 OR $3 = -1) \
+        let text = "SELECT s.id, s.name, r.frontmatter FROM skills s JOIN revisions r ON r.skill_id = s.id AND (r.number = $3 OR $3 = -1) \
                     WHERE s.project_id = $1 AND s.owner = '' AND (s.id = $2 OR s.name = $2) LIMIT 1";
-        let id = sql!(
-            query_scalar,
+        let row: Option<(String, String, String)> = sql!(
+            query_as,
             text,
             &self.id,
             named.skill.replace('\0', " "),
@@ -296,7 +296,15 @@ impl Project {
         )
         .fetch_optional(database)
         .await?;
-        let at = named.revision.map(|revision| format!(" with a revision {revision}")).unwrap_or_default();
+        let is_usable = |(_, name, frontmatter): &(_, String, String)| {
+            named.revision.is_none()
+                || Header::from_stored(frontmatter).is_ok_and(|header| header.name() == name)
+        };
+        let id = row.filter(is_usable).map(|(id, ..)| id);
+        let at = named
+            .revision
+            .map(|revision| format!(" that had its present name in a revision {revision}"))
+            .unwrap_or_default();
         named.skill =
             id.ok_or_else(|| Error::Invalid(format!("The project has no skill `{}`{at}", named.skill)))?;
         Ok(())

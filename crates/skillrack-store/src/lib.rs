@@ -35,5 +35,7 @@ pub use keys::{Caller, KeyRecord, Role};
 pub use page::{Page, PageRequest};
 pub use projects::{DEFAULT_PROJECT, Project, ProjectRecord};
 pub use runs::{History, Run, RunStatus, Transcript};
-pub use skills::{Draft, Edit, Idempotency, ImportOutcome, Revision, SkillRecord, SkillRef};
+pub use skills::{
+    Draft, Edit, Idempotency, ImportOutcome, Importer, Purged, Revision, SkillRecord, SkillRef,
+};
 pub use stamps::{new_id, now};

@@ -39,6 +39,8 @@ pub struct Run {
     pub shown: Vec<SkillUse>,
     /// The skills whose instructions or files it read.
     pub loaded: Vec<SkillUse>,
+    /// The digest of the system prompt that a gateway client sent.
+    pub client_prompt: Option<Digest>,
     /// The caller's own data.
     pub metadata: Map<String, Value>,
     /// When it began.
@@ -132,7 +134,7 @@ impl Caller {
             let purged: i64 =
                 sql!(query_scalar, text, &skill.id, i64::from(skill.revision)).fetch_one(&mut *write).await?;
             if purged > 0 {
-                redact(&mut write, &run.id, messages).await?;
+                redact(&mut write, run, messages).await?;
                 break;
             }
         }
@@ -210,11 +212,13 @@ impl Project {
         if deleted.rows_affected() == 0 { Err(Error::NotFound("run")) } else { Ok(()) }
     }
 
+    /// With `was_listed_too`, also the runs that had no more of it than its description in their system prompt.
     pub(crate) async fn redact_runs(
         &self,
         write: &mut Write,
         skill_id: &str,
         revision: u32,
+        was_listed_too: bool,
     ) -> Result<usize, Error> {
         let pattern = format!("%\"id\":\"{skill_id}\",\"revision\":{revision},%");
         let ids: Vec<String> = sql!(
@@ -236,11 +240,11 @@ impl Project {
             let is_it = |skill: &&SkillUse| skill.id == skill_id && skill.revision == revision;
             let was_named =
                 |skill: &SkillUse| messages.all().iter().any(|message| message.shown().contains(&skill.name));
-            // A description in the system prompt is not among the messages.
-            if run.loaded.iter().any(|skill| is_it(&skill))
+            if was_listed_too
+                || run.loaded.iter().any(|skill| is_it(&skill))
                 || run.shown.iter().find(is_it).is_some_and(was_named)
             {
-                redact(write, &id, messages).await?;
+                redact(write, &run, messages).await?;
                 changed += 1;
             }
         }
@@ -266,7 +270,7 @@ impl Store {
 }
 
 /// The model may have repeated a secret anywhere, so all but the user's own words go.
-async fn redact(write: &mut Write, id: &str, mut messages: Transcript) -> Result<(), Error> {
+async fn redact(write: &mut Write, run: &Run, mut messages: Transcript) -> Result<(), Error> {
     for message in messages.context.iter_mut().chain(messages.uncompacted.iter_mut().flatten()) {
         match message {
             Message::User { .. } => {}
@@ -282,10 +286,13 @@ async fn redact(write: &mut Write, id: &str, mut messages: Transcript) -> Result
             }
         }
     }
+    let summary =
+        serde_json::to_string(&Run { error: run.error.as_ref().map(|_| PURGED.to_owned()), ..run.clone() })?;
     sql!(
         query,
-        "UPDATE runs SET messages = $2, history = '' WHERE id = $1",
-        id,
+        "UPDATE runs SET summary = $2, messages = $3, history = '' WHERE id = $1",
+        &run.id,
+        summary,
         serde_json::to_string(&messages)?
     )
     .execute(&mut **write)

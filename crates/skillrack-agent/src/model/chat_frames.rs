@@ -10,7 +10,7 @@ use serde_json::Value;
 use skillrack_core::ToolCall;
 
 use super::new_call_id;
-use crate::{Reply, Usage};
+use crate::{Event, Events, Reply, Usage};
 
 #[derive(Default)]
 pub(super) struct ChatFrames(Mutex<Assembly>);
@@ -18,6 +18,7 @@ pub(super) struct ChatFrames(Mutex<Assembly>);
 #[derive(Default)]
 struct Assembly {
     calls: Vec<PartialCall>,
+    refusal: String,
     usage: Usage,
     finish_reason: Option<String>,
 }
@@ -38,6 +39,7 @@ impl ChatFrameSink for ChatFrames {
             return;
         };
         let (choice, usage) = (&frame["choices"][0], &frame["usage"]);
+        assembly.refusal.push_str(choice["delta"]["refusal"].as_str().unwrap_or_default());
         for delta in choice["delta"]["tool_calls"].as_array().into_iter().flatten() {
             assembly.add(delta);
         }
@@ -81,9 +83,14 @@ impl Assembly {
 
 impl ChatFrames {
     /// The reply with the given text, if the server said that it was finished.
-    pub(super) fn finish(&self, text: String) -> Option<Reply> {
+    pub(super) fn finish(&self, mut text: String, events: Events<'_>) -> Option<Reply> {
         let assembly = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let reason = assembly.finish_reason?;
+        let mut reason = assembly.finish_reason?;
+        if !assembly.refusal.is_empty() {
+            text.push_str(&assembly.refusal);
+            events(Event::Text { text: assembly.refusal });
+            "content_filter".clone_into(&mut reason);
+        }
         let calls = assembly.calls.into_iter().map(|PartialCall { id, name, arguments, .. }| {
             let arguments = if arguments.trim().is_empty() { "{}".to_owned() } else { arguments };
             let id = if id.is_empty() { new_call_id() } else { id };

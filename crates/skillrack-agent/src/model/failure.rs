@@ -29,7 +29,9 @@ pub enum Failure {
     },
     /// The conversation does not fit the model's context.
     Overflow,
-    /// The same request would fail again.
+    /// The provider finds fault with the request, such as with one of its options.
+    Rejected,
+    /// The same request would fail again, for another reason.
     Permanent,
 }
 
@@ -70,6 +72,8 @@ impl RawError {
             && !body.contains("insufficient_quota")
         {
             Failure::Transient { retry_after: retry_after(headers) }
+        } else if matches!(status.as_u16(), 400 | 422) {
+            Failure::Rejected
         } else {
             Failure::Permanent
         };

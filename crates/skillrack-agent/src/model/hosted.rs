@@ -86,7 +86,7 @@ impl Hosted {
                 _ => {}
             }
         }
-        frames.and_then(|frames| frames.finish(text)).ok_or_else(RawError::ended_early)
+        frames.and_then(|frames| frames.finish(text, events)).ok_or_else(RawError::ended_early)
     }
 
     fn further_options(&self, sampling: &Sampling) -> ChatOptions {
@@ -174,14 +174,17 @@ fn chat_message(run: &[Message]) -> ChatMessage {
             ChatMessage::tool(MessageContent::from_parts(responses.collect::<Vec<_>>()))
         }
         _ => {
-            let images = run.iter().flat_map(Message::images).map(|url| match inline_image(url) {
-                Some((media_type, data)) => Binary::from_base64(media_type, data, None),
-                None => Binary::from_url("image/*", url, None),
+            let image = |url: &String| {
+                ContentPart::Binary(match inline_image(url) {
+                    Some((media_type, data)) => Binary::from_base64(media_type, data, None),
+                    None => Binary::from_url("image/*", url, None),
+                })
+            };
+            let parts = run.split_inclusive(|message| !message.images().is_empty()).flat_map(|piece| {
+                let text = Some(joined_text(piece)).filter(|text| !text.is_empty()).map(ContentPart::Text);
+                text.into_iter().chain(piece.iter().flat_map(Message::images).map(image))
             });
-            let text = Some(joined_text(run)).filter(|text| !text.is_empty()).map(ContentPart::Text);
-            ChatMessage::user(MessageContent::from_parts(
-                text.into_iter().chain(images.map(ContentPart::Binary)).collect::<Vec<_>>(),
-            ))
+            ChatMessage::user(MessageContent::from_parts(parts.collect::<Vec<_>>()))
         }
     }
 }

@@ -6,7 +6,7 @@ use skillrack_core::format::{decode, normalize_line_ends};
 use skillrack_core::{Catalog, Message, Toolkit};
 
 use super::{Turn, on_thread};
-use crate::{Agent, Conversation, Error, Event, Events, Input, Outcome};
+use crate::{Agent, Conversation, Error, Event, Events, Input, Outcome, RunConfig, Sampling};
 
 /// The agent's instructions, its instruction files, and last the catalog.
 pub(super) fn system_prompt(agent: &Agent, catalog: &Catalog, events: Events<'_>) -> String {
@@ -117,7 +117,11 @@ impl Turn<'_> {
             .rfind(|message| message.loaded().is_none())
             .map_or(&self.input.text[..], Message::text)
             .to_owned();
-        let input = Input { config: self.input.config.clone(), ..task.into() };
+        // Options such as `tool_choice` are about the answer to the caller, not about a subtask's.
+        let input = Input {
+            config: RunConfig { sampling: Sampling::default(), ..self.input.config.clone() },
+            ..task.into()
+        };
         let (chain, catalog, system) = (self.chain.clone(), self.catalog.clone(), self.system.clone());
         let turn = Turn { agent: self.agent, lineage, chain, catalog, system, input, events };
         let mut conversation = Conversation::default();

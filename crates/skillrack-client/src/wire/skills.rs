@@ -117,6 +117,8 @@ pub struct Match {
 pub struct Purge {
     /// How many runs had seen it.
     pub redacted_runs: usize,
+    /// Its files that other revisions still hold, each with their numbers. Purge those too if the secret is in one.
+    pub kept_files: BTreeMap<String, Vec<u32>>,
 }
 
 /// How a project skill stands to its last import.

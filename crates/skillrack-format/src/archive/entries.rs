@@ -74,10 +74,19 @@ impl Entries {
     fn read_tar(&mut self, reader: impl Read) -> Result<(), ArchiveError> {
         let mut archive = tar::Archive::new(reader.take(MOST_INFLATED));
         for entry in archive.entries().map_err(unreadable)? {
-            let entry = entry.map_err(unreadable)?;
+            let mut entry = entry.map_err(unreadable)?;
             let name = String::from_utf8(entry.path_bytes().into_owned())
                 .map_err(|_| unreadable("a name is not UTF-8"))?;
+            let is_sparse = entry.header().entry_type().is_file()
+                && entry
+                    .pax_extensions()
+                    .map_err(unreadable)?
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .any(|field| field.key_bytes().starts_with(b"GNU.sparse."));
             let kind = match entry.header().entry_type() {
+                _ if is_sparse => Kind::Special,
                 // `git archive` records its commit there.
                 EntryType::XGlobalHeader => continue,
                 EntryType::Regular | EntryType::Continuous if !name.ends_with('/') => {
@@ -121,7 +130,7 @@ impl Entries {
             Kind::File { mode } => mode,
             Kind::Folder => return Ok(None),
             Kind::Link => return refuse("is a link"),
-            Kind::Special => return refuse("is a device or another special file"),
+            Kind::Special => return refuse("is a device, or a sparse or another special file"),
         };
         // Headers can understate sizes, so the bytes are counted as they come.
         let mut bytes = Vec::new();

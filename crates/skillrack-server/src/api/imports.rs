@@ -3,7 +3,7 @@
 use axum::Json;
 use skillrack_client::wire::{Import, ImportResult, ImportSkill, ImportState, Page};
 use skillrack_core::format::File;
-use skillrack_store::Draft;
+use skillrack_store::{Draft, Importer};
 use utoipa_axum::routes;
 
 use super::files::exact_path;
@@ -31,7 +31,14 @@ async fn import_skills(
     JsonBody(Import { skills, force }): JsonBody<Import>,
 ) -> Answer<Json<Page<ImportResult>>> {
     let drafts = on_thread(|| skills.into_iter().map(draft).collect()).await?;
-    Ok(whole_list(caller.project.import(drafts, force).await?.into_iter().map(crate::import::result_of)))
+    Ok(whole_list(
+        caller
+            .project
+            .import(drafts, if force { Importer::ForcedPush } else { Importer::Push })
+            .await?
+            .into_iter()
+            .map(crate::import::result_of),
+    ))
 }
 
 fn draft(skill: ImportSkill) -> Answer<Draft> {

@@ -46,7 +46,7 @@ async fn restore_revision(Writer(caller): Writer, ids: Ids, conditions: Precondi
 /// Destroy a revision that holds a secret, and its text in runs.
 #[utoipa::path(delete, path = "/skills/{skillId}/revisions/{number}", responses((status = 200, body = Purge)))]
 async fn purge_revision(Writer(caller): Writer, ids: Ids, conditions: Preconditions) -> Answer<Json<Purge>> {
-    Ok(Json(Purge {
-        redacted_runs: caller.project.purge_revision(ids.skill(conditions.expected), ids.number()?).await?,
-    }))
+    let purged = caller.project.purge_revision(ids.skill(conditions.expected), ids.number()?).await?;
+    let kept_files = purged.kept_files.into_iter().map(|(path, revisions)| (path.to_string(), revisions));
+    Ok(Json(Purge { redacted_runs: purged.runs, kept_files: kept_files.collect() }))
 }

@@ -8,18 +8,17 @@ use skillrack_store::History;
 pub(super) struct Chain(History);
 
 impl Chain {
-    pub(super) fn new(key_id: &str, agent_id: &str, instructions: &str) -> Self {
-        Self(History {
-            digest: Digest::of(json!([key_id, agent_id, instructions]).to_string().as_bytes()),
-            length: 0,
-        })
+    pub(super) fn new(key_id: &str, agent_id: &str) -> Self {
+        Self(History { digest: Digest::of(json!([key_id, agent_id]).to_string().as_bytes()), length: 0 })
     }
 
     /// Clients trim text and write arguments again in their own way, so only what survives that counts.
     pub(super) fn add(&mut self, message: &Message) -> History {
         let identity = match message {
             Message::Assistant { calls, .. } => {
-                json!(["assistant", calls.iter().map(|call| &call.id).collect::<Vec<_>>()])
+                let mut identity = json!(["assistant", calls]);
+                identity.sort_all_objects();
+                identity
             }
             Message::Tool { id, .. } => json!(["tool", id]),
             _ => json!(["user", message.images()]),

@@ -11,7 +11,8 @@ use history::Chain;
 use request::ChatRequest;
 use serde_json::{Value, json};
 use skillrack_agent::Input;
-use skillrack_core::Message;
+use skillrack_core::format::Digest;
+use skillrack_core::{Catalog, Message, ToolOutput};
 use skillrack_store::{Caller, PageRequest, Run};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -40,8 +41,10 @@ async fn chat_completions(
     let agent = active_agent(&view)?;
     let (form, parsed) = request.parse(&agent.config.tools)?;
 
-    let mut chain = Chain::new(&caller.key_id, &agent.id, &parsed.instructions);
-    let (inherited, mut earlier) = splice(&caller, &mut chain, parsed.messages).await?;
+    let mut chain = Chain::new(&caller.key_id, &agent.id);
+    let client_prompt = Digest::of(parsed.instructions.as_bytes());
+    let (inherited, mut earlier) = splice(&caller, &mut chain, client_prompt, parsed.messages).await?;
+    withdraw_missing_skills(&mut earlier, &view.catalog);
     // A forked skill works on the user's latest message, even when the client has only added results since.
     let text = earlier
         .iter()
@@ -57,7 +60,7 @@ async fn chat_completions(
     }
     let job = Job {
         earlier,
-        inherited,
+        inherited: Run { client_prompt: Some(client_prompt), ..inherited },
         input,
         instructions: parsed.instructions,
         client_tools: parsed.tools,
@@ -77,6 +80,7 @@ async fn chat_completions(
 async fn splice(
     caller: &Caller,
     chain: &mut Chain,
+    client_prompt: Digest,
     mut visible: Vec<Message>,
 ) -> Result<(Run, Vec<Message>), ApiError> {
     let histories: Vec<_> = visible
@@ -88,8 +92,27 @@ async fn splice(
     let Some((length, run, mut ours)) = caller.project.continuation(&histories).await? else {
         return Ok((Run::default(), visible));
     };
-    ours.extend(visible.drain(length..));
+    if run.client_prompt == Some(client_prompt) {
+        ours.extend(visible.drain(length..));
+    } else {
+        // Another system prompt may mean another of the client's users, who gets the skills and nothing else.
+        ours = ours.iter().filter_map(Message::to_skill).chain(visible).collect();
+    }
     Ok((run, ours))
+}
+
+/// The client cannot see a skill that has been archived, deleted or renamed, so it cannot take it out either.
+fn withdraw_missing_skills(messages: &mut Vec<Message>, catalog: &Catalog) {
+    messages.retain_mut(|message| {
+        let is_missing = message.loaded().is_some_and(|loaded| catalog.get(&loaded.name).is_none());
+        match message {
+            Message::Tool { output, .. } if is_missing => {
+                *output = ToolOutput::text("That skill is not available any more.");
+            }
+            _ => return !is_missing,
+        }
+        true
+    });
 }
 
 /// The project's agents, as OpenAI lists models.

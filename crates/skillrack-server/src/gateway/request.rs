@@ -33,6 +33,7 @@ pub(super) struct ChatRequest {
 #[derive(Deserialize)]
 struct WireMessage {
     role: String,
+    name: Option<String>,
     #[serde(default)]
     content: Value,
     tool_calls: Option<Vec<WireCall>>,
@@ -151,10 +152,14 @@ fn read_messages(
     let (mut instructions, mut messages, mut open_calls) = (Vec::new(), Vec::new(), HashMap::new());
     for (place, message) in wire.into_iter().enumerate() {
         let refuse = |problem: &str| ApiError::invalid_field(&format!("messages[{place}]"), problem);
-        let (text, images) = read_content(message.content).map_err(refuse)?;
+        let parts = read_content(message.content).map_err(refuse)?;
+        let text = parts.first().map(Message::text).unwrap_or_default().to_owned();
         match message.role.as_str() {
-            "user" => messages.push(Message::User { text, images }),
-            _ if !images.is_empty() => return Err(refuse("Only a user's message may hold an image")),
+            "user" if message.name.is_some() => return Err(refuse("A user's `name` is not supported")),
+            "user" => messages.extend(parts),
+            _ if parts.iter().any(|part| !part.images().is_empty()) => {
+                return Err(refuse("Only a user's message may hold an image"));
+            }
             "system" | "developer" => instructions.push(text),
             "assistant" => {
                 let calls = message.tool_calls.into_iter().flatten().map(|WireCall { id, function }| {
@@ -181,19 +186,27 @@ fn read_messages(
     Ok((instructions.join("\n\n"), messages))
 }
 
-/// A message's text, and the URLs of its images.
-fn read_content(content: Value) -> Result<(String, Vec<String>), &'static str> {
+/// A message's content as user messages, each some text and the images that follow it.
+fn read_content(content: Value) -> Result<Vec<Message>, &'static str> {
     let parts = match content {
         Value::Null => Vec::new(),
-        Value::String(text) => return Ok((text, Vec::new())),
+        Value::String(text) => return Ok(vec![Message::user(text)]),
         Value::Array(parts) => parts,
         _ => return Err("`content` is text, or a list of parts"),
     };
-    let (mut texts, mut images) = (Vec::new(), Vec::new());
+    let (mut messages, mut texts, mut images) = (Vec::new(), Vec::new(), Vec::new());
     for part in &parts {
         let image = &part["image_url"];
         match (part["text"].as_str(), image["url"].as_str()) {
-            (Some(text), _) => texts.push(text),
+            (Some(text), _) => {
+                if !images.is_empty() {
+                    messages.push(Message::User {
+                        text: std::mem::take(&mut texts).join("\n"),
+                        images: std::mem::take(&mut images),
+                    });
+                }
+                texts.push(text);
+            }
             (_, Some(_)) if image["detail"].as_str().is_some_and(|detail| detail != "auto") => {
                 return Err("An image's `detail` can only be `auto`");
             }
@@ -201,5 +214,6 @@ fn read_content(content: Value) -> Result<(String, Vec<String>), &'static str> {
             _ => return Err("Only `text` and `image_url` parts are supported"),
         }
     }
-    Ok((texts.join("\n"), images))
+    messages.push(Message::User { text: texts.join("\n"), images });
+    Ok(messages)
 }

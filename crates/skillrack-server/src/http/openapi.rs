@@ -1,5 +1,6 @@
 //! Adds to the routes' own descriptions what is the same for all of them.
 
+use axum::http::StatusCode;
 use serde_json::{Value, json};
 use skillrack_client::wire::ErrorEnvelope;
 use utoipa::OpenApi;
@@ -16,7 +17,11 @@ pub(super) fn complete(routes: &utoipa::openapi::OpenApi) -> Value {
     let failure = json!({ "description": "A failure", "content": { "application/json": { "schema": { "$ref": "#/components/schemas/ErrorEnvelope" } } } });
     for (path, item) in description["paths"].as_object_mut().into_iter().flatten() {
         for operation in item.as_object_mut().into_iter().flat_map(|item| item.values_mut()) {
-            operation["responses"]["default"] = failure.clone();
+            for (status, response) in operation["responses"].as_object_mut().into_iter().flatten() {
+let reason = status.parse::<StatusCode>().ok().and_then(|status| status.canonical_reason());
+response["description"] = reason.unwrap_or_default().into();
+}
+operation["responses"]["default"] = failure.clone();
             // The skills routes stand twice: for the project, and for an agent.
             if path.starts_with("/v1/agents/{agentId}/skills") {
                 operation["operationId"] =

@@ -24,6 +24,10 @@ async fn an_agent_sees_its_own_skills_and_its_selection_on_every_replica_at_once
     api.put(&pinned, "SKILL.md", &markdown("pinned", "P2")).await;
     assert_eq!(other.seen_by(&agent).await, ["own: O", "pinned: P1", "tagged: T2"]);
     assert_eq!(api.fails(&format!("DELETE {pinned}/revisions/1"), Value::Null).await, "409 conflict");
+    assert_eq!(
+        api.fails(&format!("PUT {pinned}/files?path=SKILL.md"), markdown("moved", "P").into()).await,
+        "409 conflict"
+    );
     api.ok(&format!("POST {tagged}/archive"), Value::Null).await;
     assert_eq!(other.seen_by(&agent).await, ["own: O", "pinned: P1"]);
     assert_eq!(each(&api.get("/skills?archived=true").await, "name"), ["tagged"]);

@@ -88,7 +88,7 @@ async fn a_stream_hides_our_calls_and_its_usage_covers_them() {
 async fn options_and_images_pass_through_or_are_refused() {
     let api = with_notes([Step::say("Fine"), Step::say("Fine")]).await;
     api.agent(json!({"name": "claude", "model": "anthropic/test"})).await;
-    let image = |url| json!({"role": "user", "content": [{"type": "text", "text": "What?"}, {"type": "image_url", "image_url": {"url": url}}]});
+    let image = |url| json!({"role": "user", "content": [{"type": "text", "text": "What?"}, {"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": "And?"}]});
     let inline = image("data:image/png;base64,AAAA");
     let chat = |model, message: &Value, options: Value| {
         let mut body =
@@ -160,4 +160,54 @@ async fn a_providers_failure_shows_neither_its_key_nor_its_address() {
         (status, &body["error"]["message"], each(&api.get("/runs").await, "error")),
         (502, &message, vec![message.clone()])
     );
+}
+
+/// Says something, and loads the skill in the same reply.
+fn chatty_load() -> Step {
+    let call =
+        json!({"index": 0, "id": "c", "function": {"name": "skill", "arguments": r#"{"name": "notes"}"#}});
+    Step::Raw(vec![
+        json!({"choices": [{"delta": {"content": "ASIDE", "tool_calls": [call]}, "finish_reason": "tool_calls"}]}),
+    ])
+}
+
+#[tokio::test]
+async fn a_skill_outlasts_a_new_system_prompt_but_not_being_archived() {
+    let api = with_notes([chatty_load(), Step::say("One"), Step::say("Two"), Step::say("Three")]).await;
+    let chat = |time: &str, messages: &[Value]| json!({"model": "writer", "messages": ([&[json!({"role": "system", "content": time})], messages].concat())});
+    let first = api.ok(CHAT, chat("Noon", &[user("Go")])).await["choices"][0]["message"].clone();
+    assert_eq!(first["content"], "ASIDE\n\nOne");
+    let messages = [user("Go"), first, user("More")];
+    api.ok(CHAT, chat("Dusk", &messages)).await;
+    let skill = api.get("/runs").await["data"][0]["skillsLoaded"][0]["id"].clone();
+    api.ok(&format!("POST /skills/{}/archive", skill.as_str().unwrap()), Value::Null).await;
+    api.ok(CHAT, chat("Noon", &messages)).await;
+    assert_eq!(bodies(&api), [0, 1, 1, 0]);
+    assert!(!api.model.requests()[2].to_string().contains("tool_call_id"));
+}
+
+#[tokio::test]
+async fn json_refusals_and_rejections_reach_the_client_as_what_they_are() {
+    let refusing =
+        Step::Raw(vec![json!({"choices": [{"delta": {"refusal": "No"}, "finish_reason": "stop"}]})]);
+    let api =
+        with_notes([chatty_load(), Step::say("{}"), refusing, Step::Fail(400, None, "Too hot".to_owned())])
+            .await;
+    let chat =
+        json!({"model": "writer", "messages": [user("Go")], "response_format": {"type": "json_object"}});
+    for expected in [json!(["{}", "stop"]), json!(["No", "content_filter"])] {
+        let choice = api.ok(CHAT, chat.clone()).await["choices"][0].clone();
+        assert_eq!(json!([choice["message"]["content"], choice["finish_reason"]]), expected);
+    }
+    assert_eq!(api.fails(CHAT, chat).await, "400 invalid_request");
+}
+
+#[tokio::test]
+async fn the_model_sees_a_call_as_the_client_edited_it() {
+    let api = with_notes([Step::call("weather", json!({"city": "Paris"})), Step::say("Fine")]).await;
+    let chat = |messages| json!({"model": "writer", "messages": messages, "tools": [{"function": {"name": "weather"}}]});
+    let mut call = api.ok(CHAT, chat(json!([user("Go")]))).await["choices"][0]["message"].clone();
+    call["tool_calls"][0]["function"]["arguments"] = r#"{"city": "Rome"}"#.into();
+    api.ok(CHAT, chat(json!([user("Go"), call, {"role": "tool", "tool_call_id": call["tool_calls"][0]["id"], "content": "Sunny"}]))).await;
+    assert!(!api.model.requests()[1].to_string().contains("Paris"));
 }

@@ -79,3 +79,18 @@ async fn importing_at_each_start_follows_the_folder_but_never_undoes_an_edit() {
         (1, vec!["a: A2".to_owned(), "renamed: Server".to_owned()])
     );
 }
+
+#[tokio::test]
+async fn a_restart_with_an_old_folder_undoes_neither_a_push_nor_a_deleted_agent() {
+    let (api, old, new) = (Api::new().await, TestFolder::default(), TestFolder::default());
+    let project = api.store.project_named(DEFAULT_PROJECT).await.unwrap();
+    let catalog = Catalog::from_folders([old.skill("a", "Old", "").root()]);
+    skillrack_server::import_folder(&project, catalog.skills()).await.unwrap();
+    assert_eq!(push(&api, new.skill("a", "New", ""), false).await, "a Updated");
+    api.ok(&format!("DELETE /agents/{}", id(&api.get("/agents").await["data"][0])), Value::Null).await;
+    skillrack_server::import_folder(&project, catalog.skills()).await.unwrap();
+    assert_eq!(
+        (each(&api.get("/skills").await, "description"), api.count("agents").await),
+        (vec!["New".into()], 0)
+    );
+}

@@ -166,10 +166,32 @@ async fn purging_a_revision_takes_its_secret_from_files_and_runs() {
     let purge = format!("DELETE {skill}/revisions/2");
     assert_eq!(api.fails(&purge, Value::Null).await, "409 conflict");
     api.put(&skill, "keys", "Ask the vault").await;
-    assert_eq!(api.ok(&purge, Value::Null).await, json!({"redactedRuns": 1}));
+    assert_eq!(
+        api.ok(&purge, Value::Null).await,
+        json!({"redactedRuns": 1, "keptFiles": {"SKILL.md": [1, 3]}})
+    );
     let after = api.get(&run).await.to_string();
     assert!(!after.contains("HUNTER2") && after.contains("Tell me") && api.count("blobs").await == 2);
     for file in api.folder.root().read_dir().unwrap() {
         assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("HUNTER2"));
     }
+}
+
+#[tokio::test]
+async fn purging_reaches_a_secret_in_a_description_and_the_runs_of_a_deleted_skill() {
+    let api = Api::with_model(ModelServer::playing([
+        Step::say("HUNTER2"),
+        crate::support::load("notes"),
+        Step::say("Done"),
+    ]))
+    .await;
+    let agent = api.agent(json!({"name": "a"})).await;
+    let skill = api.skill(&agent, "notes", "HUNTER2").await;
+    api.seen_by(&agent).await;
+    api.put(&skill, "SKILL.md", &markdown("notes", "Clean")).await;
+    api.seen_by(&agent).await;
+    assert_eq!(api.ok(&format!("DELETE {skill}/revisions/1"), Value::Null).await["redactedRuns"], 1);
+    api.ok(&format!("DELETE {skill}"), Value::Null).await;
+    assert_eq!(api.ok(&format!("DELETE {skill}/revisions/2"), Value::Null).await["redactedRuns"], 1);
+    assert_eq!(api.count("runs WHERE messages LIKE '%HUNTER2%' OR messages LIKE '%BODY%'").await, 0);
 }

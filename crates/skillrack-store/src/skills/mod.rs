@@ -17,7 +17,8 @@ mod remove;
 mod write;
 
 pub use draft::{Draft, Edit};
-pub use import::ImportOutcome;
+pub use import::{ImportOutcome, Importer};
+pub use remove::Purged;
 use skillrack_core::format::{Bundle, Digest, Document, File, FileEntry, Header, Manifest, SkillPath};
 use sqlx::AnyExecutor;
 pub use write::Idempotency;

@@ -237,6 +237,10 @@ impl Project {
         revision: Revision,
         draft: Draft,
     ) -> Result<SkillRecord, Error> {
+        // Names are kept unique by the latest revision, so a pinned one must not differ from it.
+        if revision.header.name() != current.revision.header.name() {
+            self.refuse_if_pinned(write, &current.id, None).await?;
+        }
         let revision = Revision { number: current.revision.number + 1, ..revision };
         let text = "UPDATE skills SET name = $2, revision = $3, updated_at = $4 WHERE id = $1 AND NOT EXISTS \
                     (SELECT 1 FROM skills other WHERE other.project_id = $5 AND other.name = $2 AND other.owner = skills.owner AND other.id <> $1)";
