@@ -106,7 +106,8 @@ impl Service {
         let shutdown = shutdown.shared();
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let serving = async {
-            axum::serve(listener, crate::http::router(self.clone()))
+            // Given a bare router, `axum` builds a copy of it for each connection.
+            axum::serve(listener, crate::http::router(self.clone()).into_make_service())
                 .with_graceful_shutdown(shutdown.clone())
                 .await?;
             // A run whose client has gone may still be saving itself.

@@ -148,6 +148,8 @@ impl HttpServer {
     /// Serves until the future is dropped.
     pub async fn serve(self) -> Result<(), ServeError> {
         let listener = self.listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-        axum::serve(listener, self.router).await.map_err(|error| ServeError::Connection(error.into()))
+        axum::serve(listener, self.router.into_make_service())
+            .await
+            .map_err(|error| ServeError::Connection(error.into()))
     }
 }

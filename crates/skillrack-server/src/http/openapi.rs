@@ -18,10 +18,10 @@ pub(super) fn complete(routes: &utoipa::openapi::OpenApi) -> Value {
     for (path, item) in description["paths"].as_object_mut().into_iter().flatten() {
         for operation in item.as_object_mut().into_iter().flat_map(|item| item.values_mut()) {
             for (status, response) in operation["responses"].as_object_mut().into_iter().flatten() {
-let reason = status.parse::<StatusCode>().ok().and_then(|status| status.canonical_reason());
-response["description"] = reason.unwrap_or_default().into();
-}
-operation["responses"]["default"] = failure.clone();
+                let reason = status.parse::<StatusCode>().ok().and_then(|status| status.canonical_reason());
+                response["description"] = reason.unwrap_or_default().into();
+            }
+            operation["responses"]["default"] = failure.clone();
             // The skills routes stand twice: for the project, and for an agent.
             if path.starts_with("/v1/agents/{agentId}/skills") {
                 operation["operationId"] =
