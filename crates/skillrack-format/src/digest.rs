@@ -96,6 +96,11 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    /// The digest of one file.
+    pub fn digest_of(&self, path: &SkillPath) -> Option<Digest> {
+        self.files.iter().find(|(file, _)| file.path == *path).map(|(_, digest)| *digest)
+    }
+
     /// The skill's revision: the SHA-256 of one `PATH NUL DIGITS LF` record a file, sorted as
     /// bytes. Paths are in NFC, since macOS may store accents decomposed.
     pub fn revision(&self) -> Digest {

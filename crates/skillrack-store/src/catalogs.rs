@@ -222,8 +222,10 @@ impl Project {
     }
 
     fn cached(&self, SkillRecord { id, revision, .. }: SkillRecord) -> Arc<Cached> {
-        let digest =
-            revision.digest_of(&SkillPath::skill_file()).unwrap_or_else(|| Digest::of(id.as_bytes()));
+        let digest = revision
+            .manifest
+            .digest_of(&SkillPath::skill_file())
+            .unwrap_or_else(|| Digest::of(id.as_bytes()));
         // The cache lives in the store, so its skills hold the connections alone.
         let source = Stored {
             readers: self.store.readers.clone(),
@@ -257,13 +259,9 @@ impl Source for Stored {
     }
 
     async fn read(&self, path: &SkillPath) -> Result<Vec<u8>, skillrack_core::Error> {
-        let (_, digest) = self
-            .manifest
-            .files
-            .iter()
-            .find(|(file, _)| file.path == *path)
-            .ok_or_else(|| skillrack_core::Error::unknown_file(path))?;
-        crate::skills::blob(&self.readers, &self.project, *digest)
+        let digest =
+            self.manifest.digest_of(path).ok_or_else(|| skillrack_core::Error::unknown_file(path))?;
+        crate::skills::blob(&self.readers, &self.project, digest)
             .await
             .map_err(|error| skillrack_core::Error::Source(error.into()))
     }

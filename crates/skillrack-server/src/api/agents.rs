@@ -28,7 +28,7 @@ pub(super) fn routes() -> Routes {
 }
 
 fn respond(project: &Project, agent: AgentRecord) -> Response {
-    tagged(agent.version, to_wire(project, agent))
+    tagged(agent.version, Json(to_wire(project, agent)))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,5 +1,6 @@
 //! Skills in and out as archives.
 
+use axum::Json;
 use axum::body::Bytes;
 use axum::extract::Multipart;
 use axum::extract::multipart::{MultipartError, MultipartRejection};
@@ -71,7 +72,7 @@ async fn unpack(bytes: Bytes) -> Answer<(Draft, Vec<String>)> {
 }
 
 fn respond(project: &Project, skill: &SkillRecord, left_out: Vec<String>) -> Response {
-    tagged(skill.revision.number, Skill { left_out: Some(left_out), ..detail(project, skill) })
+    tagged(skill.revision.number, Json(Skill { left_out: Some(left_out), ..detail(project, skill) }))
 }
 
 /// Create a skill from an archive. The whole archive is checked before anything is saved.

@@ -1,7 +1,5 @@
 //! Single files of a skill.
 
-use axum::http::header;
-use axum::response::IntoResponse;
 use serde::Deserialize;
 use skillrack_client::wire::Skill;
 use skillrack_core::format::SkillPath;
@@ -10,7 +8,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::skills::respond;
-use super::{Answer, Routes};
+use super::{Answer, Routes, tagged};
 use crate::http::{ApiError, Body, Ids, Params, Preconditions, Reader, Writer};
 
 pub(super) fn routes() -> Routes {
@@ -46,16 +44,9 @@ pub(super) fn exact_path(given: &str) -> Answer<SkillPath> {
 
 /// Get a file's bytes.
 #[utoipa::path(get, path = "/skills/{skillId}/files", params(FileToRead), responses((status = 200, content_type = "application/octet-stream")))]
-async fn get_file(
-    Reader(caller): Reader,
-    ids: Ids,
-    Params(file): Params<FileToRead>,
-) -> Answer<impl IntoResponse> {
+async fn get_file(Reader(caller): Reader, ids: Ids, Params(file): Params<FileToRead>) -> Answer {
     let revision = caller.project.skill(ids.skill(None), file.revision).await?.revision;
-    Ok((
-        [(header::ETAG, format!("\"{}\"", revision.number))],
-        caller.project.file(&revision, &exact_path(&file.path)?).await?,
-    ))
+    Ok(tagged(revision.number, caller.project.file(&revision, &exact_path(&file.path)?).await?))
 }
 
 /// Create or replace a file, as a new revision.

@@ -14,7 +14,7 @@ use axum::Json;
 use axum::extract::Request;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use skillrack_client::wire;
 use skillrack_store::{Page, PageRequest};
 use utoipa::IntoParams;
@@ -64,8 +64,8 @@ fn whole_list<W>(items: impl IntoIterator<Item = W>) -> Json<wire::Page<W>> {
     Json(wire::Page { data: items.into_iter().collect(), next_cursor: None })
 }
 
-fn tagged(version: u32, body: impl Serialize) -> Response {
-    ([(header::ETAG, format!("\"{version}\""))], Json(body)).into_response()
+fn tagged(version: u32, body: impl IntoResponse) -> Response {
+    ([(header::ETAG, format!("\"{version}\""))], body).into_response()
 }
 
 fn time(microseconds: i64) -> String {

@@ -62,7 +62,7 @@ pub(super) fn detail(project: &Project, skill: &SkillRecord) -> Skill {
 }
 
 pub(super) fn respond(project: &Project, skill: &SkillRecord) -> Response {
-    tagged(skill.revision.number, detail(project, skill))
+    tagged(skill.revision.number, Json(detail(project, skill)))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -28,7 +28,7 @@ const SPARE_TIME: Duration = Duration::from_mins(2);
 
 pub(crate) fn router(service: Service) -> Router {
     let (routes, description) = api::routes().merge(gateway::routes()).split_for_parts();
-    let description = openapi::complete(&description);
+    let description = openapi::complete(description);
     routes
         .route("/v1/agents/{agentId}/mcp", any(api::mcp))
         .route("/openapi.json", get(async move || Json(description)))

@@ -9,8 +9,8 @@ use utoipa::OpenApi;
 #[openapi(components(schemas(ErrorEnvelope)))]
 struct Shared;
 
-pub(super) fn complete(routes: &utoipa::openapi::OpenApi) -> Value {
-    let mut description = json!(routes.clone().merge_from(Shared::openapi()));
+pub(super) fn complete(routes: utoipa::openapi::OpenApi) -> Value {
+    let mut description = json!(routes.merge_from(Shared::openapi()));
     description["info"] = json!({ "title": "skillrack", "version": env!("CARGO_PKG_VERSION") });
     description["components"]["securitySchemes"] = json!({ "key": { "type": "http", "scheme": "bearer" } });
     description["security"] = json!([{ "key": [] }]);

@@ -103,11 +103,6 @@ pub(crate) fn record(
 }
 
 impl Revision {
-    /// The digest of one file.
-    pub fn digest_of(&self, path: &SkillPath) -> Option<Digest> {
-        self.manifest.files.iter().find(|(file, _)| file.path == *path).map(|(_, digest)| *digest)
-    }
-
     fn stored_frontmatter(&self) -> String {
         Document { header: self.header.clone(), body: String::new() }.to_string()
     }
@@ -186,7 +181,8 @@ impl Project {
 
     /// The bytes of one file.
     pub async fn file(&self, revision: &Revision, path: &SkillPath) -> Result<Vec<u8>, Error> {
-        blob(&self.store.readers, &self.id, revision.digest_of(path).ok_or(Error::NotFound("file"))?).await
+        blob(&self.store.readers, &self.id, revision.manifest.digest_of(path).ok_or(Error::NotFound("file"))?)
+            .await
     }
 
     /// The bytes of every file.
