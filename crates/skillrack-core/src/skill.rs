@@ -183,6 +183,12 @@ impl Skill {
     }
 }
 
+impl AsRef<Header> for Skill {
+    fn as_ref(&self) -> &Header {
+        self.header()
+    }
+}
+
 impl fmt::Debug for Skill {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Skill")

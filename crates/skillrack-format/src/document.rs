@@ -37,20 +37,6 @@ impl Parsed {
 }
 
 impl Document {
-    /// A `SKILL.md` under another name. Only that line changes, unless that would not do it.
-    pub fn renamed(bytes: &[u8], name: &str) -> Result<Vec<u8>, Finding> {
-        let parsed = Self::parse(bytes, name)?;
-        let line = parsed.line_of("name");
-        let wanted = Self { header: parsed.document.header.with("name", name), ..parsed.document };
-        let rename = |(text, number): (&str, usize)| {
-            let end = &text[text.trim_end_matches(['\r', '\n']).len()..];
-            if number == line { format!("name: {name}{end}") } else { text.to_owned() }
-        };
-        let edited: String = decode(bytes)?.split_inclusive('\n').zip(1..).map(rename).collect();
-        let is_right = Self::parse(edited.as_bytes(), "").is_ok_and(|parsed| parsed.document == wanted);
-        Ok(if is_right { edited } else { wanted.to_string() }.into_bytes())
-    }
-
     /// Reads a `SKILL.md` leniently. A skill without a name takes `folder_name`.
     pub fn parse(bytes: &[u8], folder_name: &str) -> Result<Parsed, Finding> {
         if bytes.len() as u64 > limits::SKILL_FILE_BYTES {

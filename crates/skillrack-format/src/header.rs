@@ -49,6 +49,12 @@ pub struct Header {
     name: Box<str>,
 }
 
+impl AsRef<Self> for Header {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl Header {
     /// A header with the two required keys.
     pub fn new(name: &str, description: &str) -> Self {

@@ -19,6 +19,7 @@ mod bundle;
 mod check;
 mod digest;
 mod document;
+pub mod edit;
 mod fence;
 mod finding;
 mod header;

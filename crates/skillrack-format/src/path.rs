@@ -45,6 +45,30 @@ impl SkillPath {
         &*self.0 == SKILL_FILE
     }
 
+    /// Whether its extension is Markdown's.
+    pub fn is_markdown(&self) -> bool {
+        self.0.rsplit_once('.').is_some_and(|(_, extension)| is_one_of(extension, &["md", "markdown", "mdx"]))
+    }
+
+    /// Where a relative link in this file leads. An empty one leads to the file itself.
+    pub fn follow(&self, link: &str) -> Result<Self, PathError> {
+        if link.is_empty() {
+            return Ok(self.clone());
+        } else if link.starts_with(['/', '\\']) {
+            return link.parse();
+        }
+        let mut parts: Vec<_> = self.0.split('/').collect();
+        parts.pop();
+        for part in link.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
+            if part != ".." {
+                parts.push(part);
+            } else if parts.pop().is_none() {
+                return Err(PathError::Parent(link.to_owned()));
+            }
+        }
+        parts.join("/").parse()
+    }
+
     /// The rest of the path, if it lies below `folder`.
     pub fn below(&self, folder: &Self) -> Option<&str> {
         self.0.strip_prefix(folder.as_str())?.strip_prefix('/')

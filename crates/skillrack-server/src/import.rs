@@ -32,9 +32,11 @@ pub async fn import_folder(project: &Project, skills: &[Skill]) -> Result<(), Er
             bytes = 0;
         }
     }
-    if !is_first {
-        return Ok(());
-    }
+    if is_first { create_default_agent(project).await } else { Ok(()) }
+}
+
+/// Gives a project that has no agent one that sees every skill.
+pub(crate) async fn create_default_agent(project: &Project) -> Result<(), Error> {
     let selection = Selection { all: true, ..Selection::default() };
     project
         .create_first_agent(AgentConfig { name: "default".to_owned(), selection, ..AgentConfig::default() })

@@ -1,4 +1,4 @@
-//! The skillrack service: a REST API, a gateway that gives any OpenAI client skills, and each
+//! The skillrack service: a web app, a REST API, a gateway that gives any OpenAI client skills, and each
 //! agent's skills over MCP. It keeps no state of its own, so any number of replicas can share a database.
 //!
 //! ```no_run
@@ -17,6 +17,8 @@ mod import;
 mod models;
 mod runner;
 mod service;
+mod web;
 
 pub use import::import_folder;
 pub use service::{Options, Service, StartError};
+pub use web::sign_in_url;

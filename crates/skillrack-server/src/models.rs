@@ -1,9 +1,11 @@
 //! The providers that the operator configured. A request can choose among them, and nothing else.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use skillrack_agent::{Endpoint, ModelName, Provider, ProviderKind, SetupError};
+use skillrack_agent::{
+    Endpoint, Events, Model, ModelError, ModelName, Provider, ProviderKind, Reply, Request, SetupError,
+};
 use skillrack_core::format::Digest;
 
 use crate::Options;
@@ -69,5 +71,21 @@ impl Models {
         }
         others.insert(name, Arc::clone(&built));
         Ok(built)
+    }
+}
+
+/// Stands in for a model, to learn what one would be sent.
+#[derive(Default)]
+pub(crate) struct Listener(pub(crate) OnceLock<Request>);
+
+#[async_trait::async_trait]
+impl Model for Listener {
+    fn name(&self) -> String {
+        "none".to_owned()
+    }
+
+    async fn complete(&self, request: &Request, _: Events<'_>) -> Result<Reply, ModelError> {
+        self.0.get_or_init(|| request.clone());
+        Ok(Reply { text: "Heard".to_owned(), ..Reply::default() })
     }
 }

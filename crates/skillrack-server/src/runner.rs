@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::{Map, Value};
-use skillrack_agent::{Agent, Conversation, Error, Event, Failure, Input, Model, Outcome, Usage, Workspace};
+use skillrack_agent::{
+    Agent, Conversation, Error, Event, Failure, Input, Model, Outcome, Provider, Request, Usage, Workspace,
+};
 use skillrack_core::format::ToolDefinition;
-use skillrack_core::{Message, SKILL_TOOL, ToolkitOptions};
+use skillrack_core::{Message, SKILL_TOOL, ToolkitOptions, estimate_tokens};
 use skillrack_store::{
     AgentRecord, AgentView, Caller, History, Run, RunStatus, SkillUse, Transcript, new_id, now,
 };
@@ -15,6 +17,7 @@ use tokio::sync::mpsc;
 
 use crate::Service;
 use crate::http::ApiError;
+use crate::models::Listener;
 
 /// What the client will have seen, given the whole answer's text and how the turn ended.
 pub(crate) type HistoryAfter = Box<dyn FnOnce(&str, &Outcome) -> History + Send>;
@@ -31,10 +34,14 @@ pub(crate) struct Job {
     pub(crate) client_tools: Vec<ToolDefinition>,
     pub(crate) metadata: Map<String, Value>,
     pub(crate) history_after: Option<HistoryAfter>,
+    /// Whether to send [`Update::Skill`].
+    pub(crate) reports_skills: bool,
 }
 
 pub(crate) enum Update {
     Text(String),
+    /// A skill was loaded.
+    Skill(SkillUse),
     /// The last. The run is saved by then.
     Done(Result<Outcome, ApiError>),
 }
@@ -72,7 +79,9 @@ impl Service {
         job: Job,
     ) -> Result<Running, ApiError> {
         let record = active_agent(&view)?;
-        let (agent, model, folder) = self.agent_for(record, &view, &job)?;
+        let provider = self.provider_for(record, &job)?;
+        let model = provider.name();
+        let (agent, folder) = self.agent_for(record, &view, &job, provider)?;
         let permit = Arc::clone(&self.0.runs)
             .try_acquire_owned()
             .map_err(|_| ApiError::new(429, "rate_limited", "Too many runs are under way"))?;
@@ -97,14 +106,16 @@ impl Service {
         }
     }
 
-    fn agent_for(
-        &self,
-        record: &AgentRecord,
-        view: &AgentView,
-        job: &Job,
-    ) -> Result<(Agent, String, Option<TempDir>), ApiError> {
-        let (options, config) = (&self.0.options, &record.config);
-        let model = self.0.models.get(config.model.as_ref())?;
+    /// What the model would be asked first. Nothing is sent or saved.
+    pub(crate) async fn first_request(&self, view: &AgentView, job: Job) -> Result<Request, ApiError> {
+        let listener = Arc::new(Listener::default());
+        let (agent, _folder) = self.agent_for(active_agent(view)?, view, &job, Arc::clone(&listener))?;
+        agent.turn(&mut Conversation::default(), job.input, &drop).await.map_err(|error| failure(&error))?;
+        Ok(listener.0.get().cloned().unwrap_or_default())
+    }
+
+    fn provider_for(&self, record: &AgentRecord, job: &Job) -> Result<Arc<Provider>, ApiError> {
+        let model = self.0.models.get(record.config.model.as_ref())?;
         let images: Vec<_> = job
             .earlier
             .iter()
@@ -117,10 +128,18 @@ impl Service {
         };
         model.check(&job.input.config.sampling, &images).map_err(refuse)?;
 
-        let (name, budget) = (
-            model.name(),
-            options.budget.unwrap_or_else(|| ToolkitOptions::default_budget(model.context_window())),
-        );
+        Ok(model)
+    }
+
+    fn agent_for(
+        &self,
+        record: &AgentRecord,
+        view: &AgentView,
+        job: &Job,
+        model: impl Model + 'static,
+    ) -> Result<(Agent, Option<TempDir>), ApiError> {
+        let (options, config) = (&self.0.options, &record.config);
+        let budget = options.budget.unwrap_or_else(|| ToolkitOptions::default_budget(model.context_window()));
         let mut builder = Agent::builder(model)
             .with_system_prompt(format!("{}\n\n{}", config.instructions, job.instructions).trim())
             .with_catalog(view.catalog.clone())
@@ -136,7 +155,7 @@ impl Service {
             builder =
                 builder.with_workspace(options.private_paths.iter().fold(workspace, Workspace::with_hidden));
         }
-        Ok((builder.build(), name, folder))
+        Ok((builder.build(), folder))
     }
 
     async fn execute(
@@ -153,6 +172,12 @@ impl Service {
         let holds_text_back = job.input.config.sampling.options.contains_key("response_format");
         let seen = Mutex::new(Seen::default());
         let events = |event| {
+            if let Event::SkillLoaded { name, .. } | Event::Subtask { name } = &event
+                && let Some(skill) = view.skill_named(name).filter(|_| job.reports_skills)
+            {
+                let _ = sender.send(Update::Skill(skill));
+            }
+
             if let Some(text) =
                 seen.lock().unwrap_or_else(PoisonError::into_inner).note(event).filter(|_| !holds_text_back)
             {
@@ -184,9 +209,16 @@ impl Service {
             Err(_) if sender.is_closed() => RunStatus::Cancelled,
             Err(_) => RunStatus::Failed,
         };
+        let transcript = Transcript {
+            context: messages.to_vec(),
+            uncompacted: conversation.uncompacted().map(<[_]>::to_vec),
+        };
         let error = outcome.as_ref().err().map(|error| error.body.message.clone());
         let run = Run {
             error,
+            task: transcript.task(),
+            catalog_tokens: estimate_tokens(toolkit.prompt_section().len()),
+            all_skills_tokens: view.all_skills_tokens,
             client_prompt: job.inherited.client_prompt,
             input_tokens: usage.input_tokens,
             output_tokens: usage.output_tokens,
@@ -199,10 +231,6 @@ impl Service {
             .history_after
             .zip(outcome.as_ref().ok())
             .map(|(history_after, outcome)| history_after(&text, outcome));
-        let transcript = Transcript {
-            context: messages.to_vec(),
-            uncompacted: conversation.uncompacted().map(<[_]>::to_vec),
-        };
         // The answer has been paid for, so a database that fails now does not take it away.
         if let Err(error) = caller.save_run(&run, transcript, history).await {
             tracing::error!(run = run.id, %error, "Failed to save a run");

@@ -60,7 +60,7 @@ impl Selection {
 }
 
 /// An agent, at one of its versions.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct AgentRecord {
     /// Its id.
     pub id: String,
@@ -154,6 +154,12 @@ impl Project {
         page.finish(query.fetch_all(&self.store.readers).await?.into_iter().map(record), |agent| {
             (agent.created_at, &agent.id)
         })
+    }
+
+    /// Every agent's id and name, by name.
+    pub async fn agent_names(&self) -> Result<Vec<(String, String)>, Error> {
+        let text = "SELECT id, name FROM agents WHERE project_id = $1 ORDER BY lower(name), id";
+        Ok(sql!(query_as, text, &self.id).fetch_all(&self.store.readers).await?)
     }
 
     /// An agent's versions.

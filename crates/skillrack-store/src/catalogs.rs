@@ -36,11 +36,18 @@ pub struct AgentView {
     pub agent: Option<AgentRecord>,
     /// Its skills, with their search index built.
     pub catalog: Catalog,
+    /// About how many tokens the instructions of all that a model can find would take.
+    pub all_skills_tokens: usize,
     by_name: HashMap<String, Arc<Cached>>,
     changes: i64,
 }
 
 impl AgentView {
+    /// The id of the skill with this name.
+    pub fn id_of(&self, name: &str) -> Option<&str> {
+        self.by_name.get(name).map(|cached| cached.id.as_str())
+    }
+
     /// Which revision of which skill has this name.
     pub fn skill_named(&self, name: &str) -> Option<SkillUse> {
         self.by_name.get(name).map(|cached| SkillUse {
@@ -84,8 +91,7 @@ impl Caller {
     /// What the agent with this id or name sees, or with none all the project's skills. It has every
     /// write that was acknowledged before this caller's key was checked.
     pub async fn view(&self, agent: Option<&str>) -> Result<Arc<AgentView>, Error> {
-        let cache =
-            Arc::clone(lock(&self.project.store.catalogs.0).entry(self.project.id.clone()).or_default());
+        let cache = self.cache();
         let key = agent.map(str::to_owned);
         if let Some(view) = cache.view(&key).filter(|view| view.changes >= self.changes) {
             return Ok(view);
@@ -95,6 +101,17 @@ impl Caller {
         tokio::spawn(async move { caller.rebuild(&cache, key).await })
             .await
             .map_err(|error| Error::Damaged(error.to_string()))?
+    }
+
+    /// What an agent that is not saved would see.
+    pub async fn trial_view(&self, agent: AgentRecord) -> Result<Arc<AgentView>, Error> {
+        let cache = self.cache();
+        let mut known = cache.skills.lock().await;
+        self.build(&cache, &mut known, Some(agent), None).await
+    }
+
+    fn cache(&self) -> Arc<ProjectCache> {
+        Arc::clone(lock(&self.project.store.catalogs.0).entry(self.project.id.clone()).or_default())
     }
 
     async fn rebuild(&self, cache: &ProjectCache, key: Option<String>) -> Result<Arc<AgentView>, Error> {
@@ -107,7 +124,29 @@ impl Caller {
             Some(name) => Some(project.agent_called(name).await?),
             None => None,
         };
-        let skills = project.visible_skills(agent.as_ref(), &mut known).await?;
+        let view = self.build(cache, &mut known, agent, previous).await?;
+        let mut views = lock(&cache.views);
+        if let Some(oldest) = views
+            .iter()
+            .min_by_key(|(_, (_, used))| *used)
+            .map(|(key, _)| key.clone())
+            .filter(|_| views.len() >= MOST_VIEWS)
+        {
+            views.remove(&oldest);
+        }
+        views.insert(key, (Arc::clone(&view), crate::now()));
+        Ok(view)
+    }
+
+    async fn build(
+        &self,
+        cache: &ProjectCache,
+        known: &mut HashMap<String, Arc<Cached>>,
+        agent: Option<AgentRecord>,
+        previous: Option<Arc<AgentView>>,
+    ) -> Result<Arc<AgentView>, Error> {
+        let project = &self.project;
+        let skills = project.visible_skills(agent.as_ref(), known).await?;
         if agent.is_some() && skills.len() > project.store.most_skills {
             return Err(Error::TooManySkills(project.store.most_skills));
         }
@@ -130,18 +169,8 @@ impl Caller {
         let catalog =
             tokio::task::spawn_blocking(index).await.map_err(|error| Error::Damaged(error.to_string()))??;
 
-        let view = Arc::new(AgentView { agent, catalog, by_name, changes: self.changes });
-        let mut views = lock(&cache.views);
-        if let Some(oldest) = views
-            .iter()
-            .min_by_key(|(_, (_, used))| *used)
-            .map(|(key, _)| key.clone())
-            .filter(|_| views.len() >= MOST_VIEWS)
-        {
-            views.remove(&oldest);
-        }
-        views.insert(key, (Arc::clone(&view), crate::now()));
-        Ok(view)
+        let all_skills_tokens = catalog.visible().iter().map(Skill::body_tokens).sum();
+        Ok(Arc::new(AgentView { agent, catalog, all_skills_tokens, by_name, changes: self.changes }))
     }
 }
 

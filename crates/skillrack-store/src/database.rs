@@ -12,7 +12,8 @@ use crate::catalogs::Catalogs;
 use crate::{DEFAULT_PROJECT, Error, new_id, now};
 
 /// In order. One that has been released never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_initial.sql")];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../migrations/0001_initial.sql"), include_str!("../migrations/0002_web.sql")];
 /// How many skills one agent may have, unless the operator says otherwise.
 pub const DEFAULT_MOST_SKILLS: usize = 20_000;
 
@@ -119,6 +120,9 @@ impl Store {
             sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut *write).await?;
             sql!(query, "INSERT INTO migrations VALUES ($1)", number).execute(&mut *write).await?;
         }
+        if done == 1 {
+            crate::runs::index_old_runs(&mut write).await?;
+        }
         if done == 0 {
             sql!(query, "INSERT INTO projects VALUES ($1, $2, 0, $3)", new_id("ten"), DEFAULT_PROJECT, now())
                 .execute(&mut *write)
@@ -126,6 +130,16 @@ impl Store {
         }
         Ok(write.commit().await?)
     }
+}
+
+/// `$first, …`, for a list of `count` arguments.
+pub(crate) fn places(first: usize, count: usize) -> String {
+    (first..first + count).map(|place| format!("${place}")).collect::<Vec<_>>().join(", ")
+}
+
+/// A pattern for `LIKE … ESCAPE '!'` that finds `text` anywhere in a lower-case column.
+pub(crate) fn containing(text: &str) -> String {
+    format!("%{}%", text.trim().to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }
 
 /// Creates the file for its owner alone, and gives its URL.

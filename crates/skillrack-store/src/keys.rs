@@ -57,7 +57,7 @@ pub struct KeyRecord {
 pub struct Caller {
     /// The key's project.
     pub project: Project,
-    /// The key's id.
+    /// The key's id, which is empty for a browser that signed in by a link.
     pub key_id: String,
     /// What it may do.
     pub role: Role,
@@ -134,6 +134,6 @@ impl Project {
 }
 
 /// A key has 238 random bits, so a fast hash is as safe as a slow one.
-fn hash(secret: &str) -> String {
+pub(crate) fn hash(secret: &str) -> String {
     Digest::of(secret.as_bytes()).hex()
 }

@@ -24,8 +24,10 @@ mod keys;
 mod page;
 mod projects;
 mod runs;
+mod sessions;
 mod skills;
 mod stamps;
+mod usage;
 
 pub use agents::{AgentConfig, AgentRecord, NamedSkill, Selection};
 pub use catalogs::{AgentView, SkillUse};
@@ -34,8 +36,10 @@ pub use error::Error;
 pub use keys::{Caller, KeyRecord, Role};
 pub use page::{Page, PageRequest};
 pub use projects::{DEFAULT_PROJECT, Project, ProjectRecord};
-pub use runs::{History, Run, RunStatus, Transcript};
+pub use runs::{History, Run, RunFilter, RunStatus, Transcript};
+pub use sessions::{SESSION_LIFE, Session};
 pub use skills::{
-    Draft, Edit, Idempotency, ImportOutcome, Importer, Purged, Revision, SkillRecord, SkillRef,
+    Draft, Edit, Idempotency, ImportOutcome, Importer, Purged, Revision, SkillFilter, SkillRecord, SkillRef,
 };
 pub use stamps::{new_id, now};
+pub use usage::{Daily, SkillCount, today};

@@ -21,6 +21,11 @@ pub struct Page<T> {
 }
 
 impl PageRequest {
+    /// The revisions or versions before the one with this number.
+    pub fn before_number(number: u32, limit: u16) -> Self {
+        Self { cursor: Some(format!("{number}.")), limit }
+    }
+
     /// The time or number, and the id, that the page's rows come before.
     pub(crate) fn before(&self) -> Result<(i64, &str), Error> {
         let Some(cursor) = &self.cursor else { return Ok((i64::MAX, "")) };

@@ -8,7 +8,9 @@ use skillrack_core::format::Digest;
 use skillrack_core::{Message, ToolOutput};
 use sqlx::AssertSqlSafe;
 
-use crate::database::Write;
+use crate::database::{Write, containing, places};
+use crate::stamps::microseconds;
+use crate::usage::{self, DAY};
 use crate::{Caller, Error, Page, PageRequest, Project, SkillUse, Store, now};
 
 const PURGED: &str = "[Purged with a revision that this run had seen]";
@@ -21,10 +23,12 @@ const MOST_HISTORIES: usize = 64;
 pub struct Run {
     /// Its id.
     pub id: String,
-    /// The agent.
+    /// The agent, which is empty for a run from the web app without one.
     pub agent_id: String,
     /// The agent's version.
     pub agent_version: u32,
+    /// The start of the user's last message.
+    pub task: String,
     /// The model that answered.
     pub model: String,
     /// How it ended.
@@ -35,6 +39,10 @@ pub struct Run {
     pub input_tokens: u64,
     /// The tokens that it wrote.
     pub output_tokens: u64,
+    /// About how many tokens the catalog took of its system prompt.
+    pub catalog_tokens: usize,
+    /// About how many the instructions of every skill that it could load would have taken.
+    pub all_skills_tokens: usize,
     /// The skills whose descriptions it saw.
     pub shown: Vec<SkillUse>,
     /// The skills whose instructions or files it read.
@@ -47,6 +55,19 @@ pub struct Run {
     pub created_at: i64,
     /// When it ended.
     pub finished_at: i64,
+}
+
+/// Which runs to list. An empty part lets all through.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RunFilter<'a> {
+    /// Those of this agent.
+    pub agent_id: &'a str,
+    /// Those that ended so.
+    pub status: &'a str,
+    /// Those that loaded this skill.
+    pub skill_id: &'a str,
+    /// Those whose task has this near its start, in any letter case.
+    pub text: &'a str,
 }
 
 /// How a run ended.
@@ -82,6 +103,12 @@ impl Transcript {
     pub fn all(&self) -> &[Message] {
         self.uncompacted.as_ref().unwrap_or(&self.context)
     }
+
+    /// The start of the user's last message.
+    pub fn task(&self) -> String {
+        let last = self.all().iter().rfind(|message| matches!(message, Message::User { .. }));
+        usage::excerpt(last.map_or("", Message::text))
+    }
 }
 
 /// Stands for all that a gateway client has seen of a conversation.
@@ -105,8 +132,10 @@ impl Caller {
         let (digest, length) =
             history.map(|history| (history.digest.hex(), i64::from(history.length))).unwrap_or_default();
         let mut write = project.store.run_writers.begin().await?;
-        let (text, summary) =
-            ("INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", serde_json::to_string(run)?);
+        let (text, summary) = (
+            "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+            serde_json::to_string(run)?,
+        );
         sql!(
             query,
             text,
@@ -117,7 +146,9 @@ impl Caller {
             length,
             run.created_at,
             summary,
-            serde_json::to_string(&messages)?
+            serde_json::to_string(&messages)?,
+            run.status.to_string(),
+            run.task.to_lowercase()
         )
         .execute(&mut *write)
         .await?;
@@ -129,6 +160,7 @@ impl Caller {
             &project.id
         );
         let changes: i64 = lock.fetch_one(&mut *write).await?;
+        usage::count(&mut write, &project.id, run, &messages).await?;
         for skill in run.loaded.iter().chain(&run.shown).filter(|_| changes != self.changes) {
             let text = "SELECT COUNT(*) FROM skills s WHERE s.id = $1 AND NOT EXISTS (SELECT 1 FROM revisions WHERE skill_id = $1 AND number = $2)";
             let purged: i64 =
@@ -143,21 +175,43 @@ impl Caller {
 }
 
 impl Project {
-    /// The runs, or those of one agent.
-    pub async fn runs(&self, agent_id: Option<&str>, page: &PageRequest) -> Result<Page<Run>, Error> {
-        let text = match agent_id {
-            Some(_) => {
-                "SELECT summary FROM runs WHERE project_id = $1 AND (created_at, id) < ($2, $3) AND agent_id = $5 ORDER BY created_at DESC, id DESC LIMIT $4"
-            }
-            None => {
-                "SELECT summary FROM runs WHERE project_id = $1 AND (created_at, id) < ($2, $3) AND $5 = '' ORDER BY created_at DESC, id DESC LIMIT $4"
-            }
+    /// The runs that pass a filter.
+    pub async fn runs(&self, filter: RunFilter<'_>, page: &PageRequest) -> Result<Page<Run>, Error> {
+        // `|| ''` keeps a column's own index out of the plan, since only the one by age has all that is filtered on.
+        let agent = match filter {
+            RunFilter { agent_id: "", .. } => "$5 = ''",
+            RunFilter { status: "", skill_id: "", text: "", .. } => "r.agent_id = $5",
+            _ => "r.agent_id || '' = $5",
         };
-        let (time, id) = page.before()?;
-        let rows: Vec<String> =
-            sql!(query_scalar, text, &self.id, time, id, page.rows(), agent_id.unwrap_or_default())
-                .fetch_all(&self.store.readers)
-                .await?;
+        let passes =
+            format!("{agent} AND ($6 = '' OR r.status = $6) AND ($7 = '%%' OR r.task LIKE $7 ESCAPE '!')");
+        let text = if filter.skill_id.is_empty() {
+            format!(
+                "SELECT r.summary FROM runs r WHERE r.project_id = $1 AND (r.created_at, r.id) < ($2, $3) AND {passes} \
+                 AND $8 = '' AND $9 >= 0 ORDER BY r.created_at DESC, r.id DESC LIMIT $4"
+            )
+        } else {
+            format!(
+                "SELECT r.summary FROM loads l CROSS JOIN runs r WHERE r.project_id = $1 AND r.created_at = l.created_at \
+                 AND r.id || '' = l.run_id AND l.project_id = $1 AND l.skill_id = $8 AND (l.day, l.created_at, l.run_id) < ($9, $2, $3) \
+                 AND {passes} ORDER BY l.day DESC, l.created_at DESC, l.run_id DESC LIMIT $4"
+            )
+        };
+        let ((time, id), RunFilter { agent_id, status, skill_id, text: words }) = (page.before()?, filter);
+        let query = sql!(
+            query_scalar,
+            AssertSqlSafe(text),
+            &self.id,
+            time,
+            id,
+            page.rows(),
+            agent_id,
+            status,
+            containing(words),
+            skill_id,
+            time.max(0) / DAY
+        );
+        let rows: Vec<String> = query.fetch_all(&self.store.readers).await?;
         page.finish(rows.iter().map(|summary| Ok(serde_json::from_str::<Run>(summary)?)), |run| {
             (run.created_at, &run.id)
         })
@@ -185,10 +239,10 @@ impl Project {
         if histories.is_empty() {
             return Ok(None);
         }
-        let places: Vec<_> = (2..histories.len() + 2).map(|place| format!("${place}")).collect();
+
         let text = format!(
             "SELECT history_length, id FROM runs WHERE history IN ({}) AND project_id || '' = $1 ORDER BY history_length DESC, created_at DESC LIMIT 1",
-            places.join(", ")
+            places(2, histories.len())
         );
         let query = histories.iter().fold(sql!(query_as, AssertSqlSafe(text), &self.id), |query, history| {
             query.bind(history.digest.hex())
@@ -255,7 +309,7 @@ impl Project {
 impl Store {
     /// Deletes every project's runs that are older than `age`, and says how many.
     pub async fn delete_runs_older_than(&self, age: Duration) -> Result<u64, Error> {
-        let (oldest, mut deleted) = (now().saturating_sub(age.as_micros().try_into().unwrap_or(i64::MAX)), 0);
+        let (oldest, mut deleted) = (now().saturating_sub(microseconds(age)), 0);
         // In small steps, so that other writes get their turn.
         for project in self.projects().await? {
             let text = "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE project_id = $1 AND created_at < $2 LIMIT 500)";
@@ -266,6 +320,36 @@ impl Store {
             }
         }
         Ok(deleted)
+    }
+}
+
+/// Gives the runs of the first schema what saving adds to a run now.
+pub(crate) async fn index_old_runs(write: &mut Write) -> Result<(), Error> {
+    let mut last = String::new();
+    loop {
+        let text = "SELECT id, project_id, summary, messages FROM runs WHERE id > $1 ORDER BY id LIMIT 100";
+        let rows: Vec<(String, String, String, String)> =
+            sql!(query_as, text, &last).fetch_all(&mut **write).await?;
+        if rows.is_empty() {
+            return Ok(());
+        }
+        for (id, project, summary, messages) in rows {
+            let messages: Transcript = serde_json::from_str(&messages)?;
+            let run = Run { task: messages.task(), ..serde_json::from_str(&summary)? };
+            let text = "UPDATE runs SET summary = $2, status = $3, task = $4 WHERE id = $1";
+            sql!(
+                query,
+                text,
+                &id,
+                serde_json::to_string(&run)?,
+                run.status.to_string(),
+                run.task.to_lowercase()
+            )
+            .execute(&mut **write)
+            .await?;
+            usage::count(write, &project, &run, &messages).await?;
+            last = id;
+        }
     }
 }
 
@@ -286,6 +370,7 @@ async fn redact(write: &mut Write, run: &Run, mut messages: Transcript) -> Resul
             }
         }
     }
+    sql!(query, "DELETE FROM missed_searches WHERE run_id = $1", &run.id).execute(&mut **write).await?;
     let summary =
         serde_json::to_string(&Run { error: run.error.as_ref().map(|_| PURGED.to_owned()), ..run.clone() })?;
     sql!(

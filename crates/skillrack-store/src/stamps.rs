@@ -1,7 +1,7 @@
 //! Ids and times.
 
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use rand::distr::{Alphanumeric, SampleString};
 
@@ -17,10 +17,13 @@ pub(crate) fn random(prefix: &str, length: usize) -> String {
 /// Microseconds since 1970. Each call gives more than the last, so that "newest first" has one order.
 pub fn now() -> i64 {
     static LAST: AtomicI64 = AtomicI64::new(0);
-    let clock =
-        i64::try_from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros()).unwrap_or(i64::MAX);
+    let clock = microseconds(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
     LAST.fetch_max(clock, Ordering::Relaxed);
     LAST.fetch_add(1, Ordering::Relaxed)
+}
+
+pub(crate) fn microseconds(time: Duration) -> i64 {
+    time.as_micros().try_into().unwrap_or(i64::MAX)
 }
 
 /// A count or a version, as the database gives it.

@@ -2,6 +2,8 @@
 
 use std::fmt::Write as _;
 
+use skillrack_format::Header;
+
 use crate::markup::{escape, shorten};
 use crate::{Catalog, Skill};
 
@@ -62,10 +64,11 @@ pub(super) fn list<'a>(skills: impl Iterator<Item = &'a Skill>) -> String {
 }
 
 /// One line a skill, which costs fewer tokens than a tag for each, with up to `bytes` of description.
-pub(super) fn entry(skill: &Skill, bytes: usize) -> String {
-    let mut description = escape(skill.description());
-    if let Some(when) = skill.header().when_to_use() {
+pub(super) fn entry(skill: impl AsRef<Header>, bytes: usize) -> String {
+    let header = skill.as_ref();
+    let mut description = escape(header.description());
+    if let Some(when) = header.when_to_use() {
         let _ = write!(description.to_mut(), " {}", escape(when));
     }
-    format!("- {}: {}\n", escape(skill.name()), shorten(&description, bytes))
+    format!("- {}: {}\n", escape(header.name()), shorten(&description, bytes))
 }

@@ -15,7 +15,7 @@ pub use options::ToolkitOptions;
 pub use page::file_page;
 pub use results::results_json;
 use serde_json::Value;
-use skillrack_format::{Digest, PathError, SkillPath, ToolDefinition};
+use skillrack_format::{Digest, Header, PathError, SkillPath, ToolDefinition};
 
 use crate::catalog::unknown_skill;
 use crate::markup::escape;
@@ -133,7 +133,7 @@ impl Toolkit {
     }
 
     /// About how many tokens a skill adds to the prompt section.
-    pub fn listing_tokens(skill: &Skill) -> usize {
+    pub fn listing_tokens(skill: impl AsRef<Header>) -> usize {
         crate::estimate_tokens(listing::entry(skill, usize::MAX).len())
     }
 

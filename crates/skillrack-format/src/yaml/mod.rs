@@ -5,7 +5,7 @@ mod repair;
 mod write;
 
 pub(crate) use parse::Tree;
-pub(crate) use write::write;
+pub(crate) use write::{scalar, write};
 
 use crate::{Finding, Rule, Value};
 

@@ -43,7 +43,7 @@ fn write_value(value: &Value, indent: usize, out: &mut String) {
     let _ = writeln!(out, "{}{line}", if line.is_empty() { "" } else { " " });
 }
 
-fn scalar(text: &str) -> String {
+pub(crate) fn scalar(text: &str) -> String {
     // YAML 1.1 parsers, which many clients use, take these for booleans.
     let is_old_boolean =
         ["y", "n", "yes", "no", "on", "off"].iter().any(|word| text.eq_ignore_ascii_case(word));

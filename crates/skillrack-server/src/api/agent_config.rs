@@ -60,7 +60,7 @@ pub(super) fn to_wire(project: &Project, agent: AgentRecord) -> wire::Agent {
 }
 
 impl Service {
-    pub(super) fn apply(&self, change: AgentChange, old: AgentConfig) -> Answer<AgentConfig> {
+    pub(crate) fn apply(&self, change: AgentChange, old: AgentConfig) -> Answer<AgentConfig> {
         let fixed = fixed_settings();
         if let Some((field, _)) = change.others.iter().find(|(field, value)| fixed.get(*field) != Some(value))
         {

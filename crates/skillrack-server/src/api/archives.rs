@@ -32,9 +32,9 @@ struct Upload {
     file: Bytes,
 }
 
-type Form = Result<Multipart, MultipartRejection>;
+pub(crate) type ArchiveForm = Result<Multipart, MultipartRejection>;
 
-async fn read_form(form: Form) -> Answer<Bytes> {
+async fn read_form(form: ArchiveForm) -> Answer<Bytes> {
     let too_large = || ApiError::too_large(TooLarge::Bytes, "The upload is larger than the limit of 64 MiB");
     let failed = |error: MultipartError| {
         if error.status() == StatusCode::PAYLOAD_TOO_LARGE {
@@ -71,6 +71,11 @@ async fn unpack(bytes: Bytes) -> Answer<(Draft, Vec<String>)> {
     .await
 }
 
+/// The skill in an upload, and what was left out of it.
+pub(crate) async fn read_archive(form: ArchiveForm) -> Answer<(Draft, Vec<String>)> {
+    unpack(read_form(form).await?).await
+}
+
 fn respond(project: &Project, skill: &SkillRecord, left_out: Vec<String>) -> Response {
     tagged(skill.revision.number, Json(Skill { left_out: Some(left_out), ..detail(project, skill) }))
 }
@@ -81,7 +86,7 @@ async fn upload_skill(
     Writer(caller): Writer,
     ids: Ids,
     conditions: Preconditions,
-    form: Form,
+    form: ArchiveForm,
 ) -> Answer<impl IntoResponse> {
     let bytes = read_form(form).await?;
     let (once, (draft, left_out)) = (conditions.idempotency(&bytes), unpack(bytes).await?);
@@ -91,8 +96,13 @@ async fn upload_skill(
 
 /// Replace all of a skill's files from an archive, as one revision.
 #[utoipa::path(put, path = "/skills/{skillId}/upload", request_body(content = Upload, content_type = "multipart/form-data"), responses((status = 200, body = Skill)))]
-async fn replace_skill(Writer(caller): Writer, ids: Ids, conditions: Preconditions, form: Form) -> Answer {
-    let (draft, left_out) = unpack(read_form(form).await?).await?;
+async fn replace_skill(
+    Writer(caller): Writer,
+    ids: Ids,
+    conditions: Preconditions,
+    form: ArchiveForm,
+) -> Answer {
+    let (draft, left_out) = read_archive(form).await?;
     let skill = caller.project.edit_skill(ids.skill(conditions.expected), Edit::Replace(draft)).await?;
     Ok(respond(&caller.project, &skill, left_out))
 }
@@ -100,14 +110,14 @@ async fn replace_skill(Writer(caller): Writer, ids: Ids, conditions: Preconditio
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-struct Download {
+pub(crate) struct Download {
     /// The default is the latest.
     revision: Option<u32>,
 }
 
 /// Get a skill as a zip.
 #[utoipa::path(get, path = "/skills/{skillId}/download", params(Download), responses((status = 200, content_type = "application/zip")))]
-async fn download_skill(
+pub(crate) async fn download_skill(
     Reader(caller): Reader,
     ids: Ids,
     Params(download): Params<Download>,

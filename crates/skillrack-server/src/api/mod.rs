@@ -10,6 +10,7 @@ mod revisions;
 mod runs;
 mod skills;
 
+pub(crate) use archives::{ArchiveForm, download_skill, read_archive};
 use axum::Json;
 use axum::extract::Request;
 use axum::http::header;
@@ -17,6 +18,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use skillrack_client::wire;
 use skillrack_store::{Page, PageRequest};
+pub(crate) use skills::clone_as;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -24,7 +26,7 @@ use crate::Service;
 use crate::http::{ApiError, Ids, User};
 
 type Routes = OpenApiRouter<Service>;
-type Answer<T = Response> = Result<T, ApiError>;
+pub(crate) type Answer<T = Response> = Result<T, ApiError>;
 
 pub(crate) fn routes() -> Routes {
     let skills =
@@ -73,6 +75,8 @@ fn time(microseconds: i64) -> String {
 }
 
 /// Unpacking and compressing would hold up every other request on this thread.
-async fn on_thread<T: Send + 'static>(work: impl FnOnce() -> Answer<T> + Send + 'static) -> Answer<T> {
+pub(crate) async fn on_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Answer<T> + Send + 'static,
+) -> Answer<T> {
     tokio::task::spawn_blocking(work).await.map_err(ApiError::internal)?
 }

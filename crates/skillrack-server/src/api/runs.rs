@@ -10,6 +10,7 @@ use serde_json::json;
 use skillrack_agent::Input;
 use skillrack_client::wire::{Generation, Output, Page, Run, SkillUse};
 use skillrack_core::Message;
+use skillrack_store::RunFilter;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
@@ -60,6 +61,7 @@ async fn generate(
     ];
     let text = futures::stream::unfold(running, async |mut running| match running.next().await? {
         Update::Text(text) => Some((Ok(text), running)),
+        Update::Skill(_) => Some((Ok(String::new()), running)),
         Update::Done(Ok(_)) => None,
         // Ending cleanly would pass half an answer off as a whole one.
         Update::Done(Err(error)) => Some((Err(error.body.message), running)),
@@ -99,18 +101,23 @@ struct Listing {
     cursor: Option<String>,
     limit: Option<u16>,
     agent_id: Option<String>,
+    /// Only the runs that loaded this skill.
+    skill_id: Option<String>,
+    /// `completed`, `failed` or `cancelled`.
+    status: Option<String>,
 }
 
 /// List runs, newest first.
 #[utoipa::path(get, path = "/runs", params(Listing), responses((status = 200, body = Page<Run>)))]
 async fn list_runs(Reader(caller): Reader, Params(listing): Params<Listing>) -> Answer<Json<Page<Run>>> {
-    Ok(page(
-        caller
-            .project
-            .runs(listing.agent_id.as_deref(), &page_request(listing.cursor, listing.limit)?)
-            .await?,
-        |run| to_wire(run, None),
-    ))
+    let filter = RunFilter {
+        agent_id: listing.agent_id.as_deref().unwrap_or_default(),
+        skill_id: listing.skill_id.as_deref().unwrap_or_default(),
+        status: listing.status.as_deref().unwrap_or_default(),
+        text: "",
+    };
+    let runs = caller.project.runs(filter, &page_request(listing.cursor, listing.limit)?).await?;
+    Ok(page(runs, |run| to_wire(run, None)))
 }
 
 /// Get a run with all its messages.

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use skillrack_client::wire::{Copies, CopyResult, Match, Named, NewSkill, Page, Skill, SkillFile};
 use skillrack_core::format::{File, SKILL_FILE, SkillName, SkillPath};
-use skillrack_store::{Draft, Project, SkillRecord};
+use skillrack_store::{Draft, Idempotency, Project, SkillFilter, SkillRecord, SkillRef};
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
@@ -84,7 +84,10 @@ async fn list_skills(
 ) -> Answer<Json<Page<Skill>>> {
     let skills = caller
         .project
-        .skills(ids.owner(), listing.archived == Some(true), &page_request(listing.cursor, listing.limit)?)
+        .skills(
+            SkillFilter { agent_id: ids.owner(), archived: listing.archived == Some(true), text: "" },
+            &page_request(listing.cursor, listing.limit)?,
+        )
         .await?;
     Ok(page(skills, |skill| summary(&caller.project, &skill)))
 }
@@ -199,14 +202,20 @@ async fn clone_skill(
     conditions: Preconditions,
     JsonBody(Named { name }): JsonBody<Named>,
 ) -> Answer<impl IntoResponse> {
+    let once = conditions.idempotency(name.as_bytes());
+    let clone = clone_as(&caller.project, ids.skill(conditions.expected), &name, once.as_ref()).await?;
+    Ok((StatusCode::CREATED, respond(&caller.project, &clone)))
+}
+
+pub(crate) async fn clone_as(
+    project: &Project,
+    source: SkillRef<'_>,
+    name: &str,
+    once: Option<&Idempotency>,
+) -> Answer<SkillRecord> {
     name.parse::<SkillName>().map_err(|error| ApiError::invalid_field("name", error))?;
-    let (project, source, once) =
-        (&caller.project, ids.skill(conditions.expected), conditions.idempotency(name.as_bytes()));
     let owner = project.skill(source, None).await?.agent_id;
-    Ok((
-        StatusCode::CREATED,
-        respond(project, &project.copy_skill(source, owner.as_deref(), Some(&name), once.as_ref()).await?),
-    ))
+    Ok(project.copy_skill(source, owner.as_deref(), Some(name), once).await?)
 }
 
 /// Hide a skill from agents and lists.

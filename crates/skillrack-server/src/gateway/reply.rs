@@ -38,6 +38,7 @@ impl Form {
         let outcome = loop {
             match running.next().await.ok_or_else(|| ApiError::internal("A run panicked"))? {
                 Update::Text(piece) => text.push_str(&piece),
+                Update::Skill(_) => {}
                 Update::Done(outcome) => break outcome?,
             }
         };
@@ -54,6 +55,7 @@ impl Form {
     fn frames(&self, envelope: &Value, update: Update) -> Vec<String> {
         let outcome = match update {
             Update::Text(text) => return vec![chunk(envelope, &json!({ "content": text }), None)],
+            Update::Skill(_) => return Vec::new(),
             Update::Done(Err(error)) => return vec![json!({ "error": error.body }).to_string()],
             Update::Done(Ok(outcome)) => outcome,
         };

@@ -1,8 +1,8 @@
 use std::fmt::Display;
 
-use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde_json::json;
 use skillrack_client::wire::{ErrorBody, ErrorEnvelope};
 use skillrack_core::format::archive::ArchiveError;
@@ -15,6 +15,10 @@ pub(crate) struct ApiError {
     status: u16,
     pub(crate) body: Box<ErrorBody>,
 }
+
+/// The message of a failure, beside its response, for the web app to show in its own way.
+#[derive(Clone)]
+pub(crate) struct Refusal(pub(crate) String);
 
 impl ApiError {
     pub(crate) fn new(status: u16, code: &str, message: impl Display) -> Self {
@@ -96,7 +100,11 @@ impl From<ArchiveError> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (StatusCode::from_u16(self.status).unwrap_or_default(), Json(ErrorEnvelope { error: *self.body }))
+        (
+            StatusCode::from_u16(self.status).unwrap_or_default(),
+            Extension(Refusal(self.body.message.clone())),
+            Json(ErrorEnvelope { error: *self.body }),
+        )
             .into_response()
     }
 }

@@ -8,18 +8,18 @@ mod openapi;
 use std::time::{Duration, Instant};
 
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderValue, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-pub(crate) use error::ApiError;
+pub(crate) use error::{ApiError, Refusal};
 pub(crate) use extract::{Admin, Body, Ids, JsonBody, Params, Preconditions, Reader, User, Writer};
 pub(crate) use metrics::Metrics;
 use serde_json::json;
 use skillrack_store::new_id;
 
-use crate::{Service, api, gateway};
+use crate::{Service, api, gateway, web};
 
 /// A skill of 64 MiB in Base64, as `push` sends it.
 const MOST_BODY_BYTES: usize = 90 << 20;
@@ -39,6 +39,7 @@ pub(crate) fn router(service: Service) -> Router {
         })
         .layer(middleware::from_fn_with_state(service.clone(), admit))
         .route("/healthz", get(health))
+        .merge(web::routes(&service))
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(middleware::from_fn_with_state(service.clone(), observe))
         .with_state(service)
@@ -66,12 +67,24 @@ async fn admit(
     if request.headers().contains_key("x-ba-user-id") {
         return Err(ApiError::invalid("`X-BA-User-Id` is not supported"));
     }
-    if request.uri().path_and_query().is_some_and(|target| target.as_str().contains("%00")) {
+    refuse_nul(request.uri())?;
+    request.extensions_mut().insert(caller);
+    service.in_time(next.run(request)).await
+}
+
+/// PostgreSQL could not take it.
+pub(crate) fn refuse_nul(uri: &Uri) -> Result<(), ApiError> {
+    if uri.path_and_query().is_some_and(|target| target.as_str().contains("%00")) {
         return Err(ApiError::invalid("The URL holds a NUL"));
     }
-    request.extensions_mut().insert(caller);
-    let answer = tokio::time::timeout(service.0.options.run_timeout + SPARE_TIME, next.run(request));
-    answer.await.map_err(|_| ApiError::new(408, "timeout", "The request passed its time limit"))
+    Ok(())
+}
+
+impl Service {
+    pub(crate) async fn in_time(&self, answer: impl Future<Output = Response>) -> Result<Response, ApiError> {
+        let answer = tokio::time::timeout(self.0.options.run_timeout + SPARE_TIME, answer);
+        answer.await.map_err(|_| ApiError::new(408, "timeout", "The request passed its time limit"))
+    }
 }
 
 /// Logs and counts a request by its route, which unlike its URL holds nothing of the caller's.

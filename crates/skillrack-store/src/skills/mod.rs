@@ -23,6 +23,7 @@ use skillrack_core::format::{Bundle, Digest, Document, File, FileEntry, Header, 
 use sqlx::AnyExecutor;
 pub use write::Idempotency;
 
+use crate::database::containing;
 use crate::stamps::small;
 use crate::{Error, Page, PageRequest, Project};
 
@@ -67,6 +68,17 @@ pub struct SkillRef<'a> {
     pub agent_id: Option<&'a str>,
     /// For a write, the revision that must be the current one.
     pub expected: Option<u32>,
+}
+
+/// Which skills to list.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SkillFilter<'a> {
+    /// An agent's own, instead of the project's.
+    pub agent_id: Option<&'a str>,
+    /// The archived ones, instead of the others.
+    pub archived: bool,
+    /// Only those whose frontmatter has this.
+    pub text: &'a str,
 }
 
 pub(crate) type Row = (String, String, i64, i64, i64, i64, String, i64, String, i64);
@@ -135,11 +147,16 @@ impl Project {
         record(row.filter(|row| skill.agent_id.is_none_or(|agent| agent == row.1)).ok_or(missing)?)
     }
 
-    /// An agent's own skills, or the project's: either the archived ones or the others.
+    /// The id of the skill with this name: that agent's own, or else the project's, or else any agent's.
+    pub async fn skill_id(&self, name: &str, agent_id: &str) -> Result<Option<String>, Error> {
+        let text = "SELECT id FROM skills WHERE project_id = $1 AND name = $2 ORDER BY owner = $3 DESC, owner LIMIT 1";
+        Ok(sql!(query_scalar, text, &self.id, name, agent_id).fetch_optional(&self.store.readers).await?)
+    }
+
+    /// The skills that pass a filter.
     pub async fn skills(
         &self,
-        agent_id: Option<&str>,
-        archived: bool,
+        SkillFilter { agent_id, archived, text: words }: SkillFilter<'_>,
         page: &PageRequest,
     ) -> Result<Page<SkillRecord>, Error> {
         if let Some(id) = agent_id {
@@ -147,7 +164,7 @@ impl Project {
         }
         let text = select_skills!(
             "r.number = s.revision AND s.owner = $2 AND s.archived = $3 AND (s.created_at, s.id) < ($4, $5) ",
-            "ORDER BY s.created_at DESC, s.id DESC LIMIT $6"
+            "AND ($7 = '%%' OR lower(r.frontmatter) LIKE $7 ESCAPE '!') ORDER BY s.created_at DESC, s.id DESC LIMIT $6"
         );
         let (time, id) = page.before()?;
         let query = sql!(
@@ -158,7 +175,8 @@ impl Project {
             i64::from(archived),
             time,
             id,
-            page.rows()
+            page.rows(),
+            containing(words)
         );
         page.finish(query.fetch_all(&self.store.readers).await?.into_iter().map(record), |skill| {
             (skill.created_at, &skill.id)

@@ -45,8 +45,9 @@ impl Project {
         let revision = self.current(&mut write, source).await?.revision;
         let mut draft = Draft::of(&revision);
         if let Some(name) = name {
-            let bytes = Document::renamed(&self.skill_file(&mut write, &draft).await?, name)
-                .map_err(Error::Markdown)?;
+            let bytes =
+                format::edit::set_text(&self.skill_file(&mut write, &draft).await?, name, "name", name)
+                    .map_err(Error::Markdown)?;
             draft.put(SkillPath::skill_file(), File { bytes, executable: false });
         }
         self.create_once(write, agent_id, draft, once).await

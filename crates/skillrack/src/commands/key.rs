@@ -27,6 +27,12 @@ enum Action {
         #[arg(long, default_value = "unnamed")]
         name: String,
     },
+    /// Print a link that signs one browser in to the web app, as an admin of every project
+    Link {
+        /// Where the service is reached
+        #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8750")]
+        server: String,
+    },
     /// List a project's keys
     List {
         /// Print JSON
@@ -52,6 +58,9 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<()> {
     };
     match &args.action {
         Action::Create { role, name } => terminal::print_block(&project.create_key(name, *role).await?.1)?,
+        Action::Link { server } => {
+            terminal::print_block(&skillrack_server::sign_in_url(&store, server).await?)?;
+        }
         Action::Revoke { id } => project.revoke_key(id).await?,
         Action::List { json: true } => {
             let keys = project.keys().await?.into_iter().map(

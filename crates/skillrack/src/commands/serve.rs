@@ -11,7 +11,7 @@ use skillrack_store::{DEFAULT_PROJECT, Store};
 use crate::cli::DatabaseArgs;
 use crate::context::{Context, existing};
 use crate::failure::Misuse;
-use crate::signals;
+use crate::{signals, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -64,9 +64,22 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<()> {
         skillrack_server::import_folder(&project, catalog.skills()).await?;
     }
     let terminated = signals::terminated()?;
-    tracing::info!(url = format!("http://{}", listener.local_addr()?), "Serving");
-    if project.keys().await?.is_empty() {
-        tracing::info!("The default project has no key yet; `skillrack key create` makes one");
+    let address = listener.local_addr()?;
+    tracing::info!(url = format!("http://{address}"), "Serving");
+    // Not in the log, which others may read.
+    let origin = if address.ip().is_unspecified() {
+        format!("http://localhost:{}", address.port())
+    } else {
+        format!("http://{address}")
+    };
+    match skillrack_server::sign_in_url(&store, &origin).await {
+        Ok(link) => {
+            drop(terminal::print_block(&format!(
+                "Open the web app with this link, which works once: {link}"
+            )));
+        }
+        // A full disk must not stop it from serving reads.
+        Err(error) => tracing::warn!(%error, "Failed to make a sign-in link"),
     }
     let shutdown = async {
         tokio::select! {

@@ -1,0 +1,41 @@
+//! A project's keys.
+
+use askama::Template;
+use axum::routing::{get, post};
+use skillrack_store::KeyRecord;
+
+use super::{Answer, Done, Fields, Html, Page, Routes, Show};
+use crate::http::{Admin, Ids};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().route("/keys", get(page).post(create)).route("/keys/{keyId}/revoke", post(revoke))
+}
+
+#[derive(Template)]
+#[template(path = "keys.html", blocks = ["keys"])]
+struct Keys<'a> {
+    records: Vec<KeyRecord>,
+    own_key: &'a str,
+    /// Of a key that was just made.
+    secret: &'a str,
+}
+
+async fn page(Admin(caller): Admin) -> Answer<Page> {
+    Ok(Page::new(
+        "Keys",
+        &Keys { records: caller.project.keys().await?, own_key: &caller.key_id, secret: "" },
+    ))
+}
+
+/// The secret goes straight into the page, and so is in no address and no cookie.
+async fn create(Admin(caller): Admin, fields: Fields) -> Answer<impl axum::response::IntoResponse> {
+    let (_, secret) =
+        caller.project.create_key(fields.one("name").trim(), fields.one("role").parse()?).await?;
+    let keys = Keys { records: caller.project.keys().await?, own_key: &caller.key_id, secret: &secret };
+    Ok(([("hx-retarget", "#keys")], Html::of(&keys.as_keys())))
+}
+
+async fn revoke(Admin(caller): Admin, ids: Ids) -> Answer<Done> {
+    caller.project.revoke_key(ids.get("keyId")).await?;
+    Ok(Done::to("keys").saying("Revoked the key"))
+}
