@@ -26,7 +26,10 @@ impl Place<'_> {
         // Authors write paths from the file, and from the skill's folder.
         let candidates = [self.path.follow(&file), SkillPath::skill_file().follow(&file)];
         let path = candidates.into_iter().flatten().find(|path| self.files.digest_of(path).is_some())?;
-        Some((self.address_of)(&path) + &anchor.map(|anchor| format!("#md-{anchor}")).unwrap_or_default())
+        Some(
+            (self.address_of)(&path)
+                + &anchor.map(|anchor| format!("#md-{}", anchor.to_lowercase())).unwrap_or_default(),
+        )
     }
 }
 

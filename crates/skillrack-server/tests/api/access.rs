@@ -1,5 +1,4 @@
 use serde_json::{Value, json};
-use skillrack_store::{Error, Store};
 
 use crate::support::{Api, each, id, new_skill, refusal, send};
 
@@ -79,14 +78,4 @@ async fn another_projects_ids_do_not_exist() {
     stranger.skill("", "notes", "N").await;
     api.ok(&format!("DELETE /projects/{}", id(&project)), Value::Null).await;
     assert_eq!([api.count("skills").await, api.count("blobs").await, api.count("api_keys").await], [1, 1, 1]);
-}
-
-#[tokio::test]
-async fn a_database_from_a_later_version_is_refused() {
-    let api = Api::new().await;
-    sqlx::query("INSERT INTO migrations VALUES (2)")
-        .execute(&sqlx::AnyPool::connect(&api.database).await.unwrap())
-        .await
-        .unwrap();
-    assert!(matches!(Store::open(&api.database).await, Err(Error::NewerSchema(2))));
 }

@@ -7,3 +7,5 @@ mod gateway;
 mod push;
 mod skills;
 mod support;
+mod upgrade;
+mod web;

@@ -26,10 +26,15 @@ impl Api {
     }
 
     pub(crate) async fn with_model(model: ModelServer) -> Self {
+        Self::restored(model, "").await
+    }
+
+    /// On a database that first gets an SQLite dump.
+    pub(crate) async fn restored(model: ModelServer, dump: &str) -> Self {
+        sqlx::any::install_default_drivers();
         let folder = TestFolder::default();
         let database = if let Ok(server) = std::env::var("SKILLRACK_TEST_POSTGRES") {
             let name = skillrack_store::new_id("test").to_lowercase();
-            sqlx::any::install_default_drivers();
             sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")))
                 .execute(&AnyPool::connect(&server).await.unwrap())
                 .await
@@ -38,6 +43,16 @@ impl Api {
         } else {
             format!("sqlite://{}", folder.path("test.db").display())
         };
+        if !dump.is_empty() {
+            let (url, dump) = if database.starts_with("sqlite") {
+                (format!("{database}?mode=rwc"), dump.to_owned())
+            } else {
+                (database.clone(), dump.replace("BLOB", "BYTEA").replace(",X'", ",'\\x"))
+            };
+            let pool = AnyPool::connect(&url).await.unwrap();
+            sqlx::raw_sql(AssertSqlSafe(dump)).execute(&pool).await.unwrap();
+            pool.close().await;
+        }
         let store = Store::open(&database).await.unwrap();
         let (_, key) = store
             .project_named(DEFAULT_PROJECT)
