@@ -3,16 +3,17 @@
 import argparse
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from bench import chart, table
+from bench import chart, table, web
 from bench.launcher import Launcher, TrialError
 from bench.measure import measure
 from bench.racks import Racks
 from bench.rows import ROWS
 from bench.service import SERVICE_ROWS, Deployments
 
-NAMES = [*ROWS, *SERVICE_ROWS]
+NAMES = [*ROWS, *SERVICE_ROWS, "web"]
 
 
 def main() -> None:
@@ -20,12 +21,17 @@ def main() -> None:
     parser.add_argument("skills", type=Path, metavar="SKILLS_FOLDER", help="a folder of skill folders")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(NAMES)} (default: all)")
     parser.add_argument("--runs", type=int, default=11, metavar="N", help="runs beside a peer (default: 11)")
+    parser.add_argument(
+        "--history", type=int, default=100_000, metavar="N", help="runs stored for `web` (default: 100000)"
+    )
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the prompt's cost instead")
     arguments = parser.parse_intermixed_args()
     if unknown := [name for name in arguments.rows if name not in NAMES]:
         parser.error(f"no row is called `{unknown[0]}`; choose from {', '.join(NAMES)}")
     if arguments.runs < 1:
         parser.error("`--runs` must be at least 1")
+    if arguments.history < web.FEWEST_RUNS:
+        parser.error(f"`--history` must be at least {web.FEWEST_RUNS}")
 
     with tempfile.TemporaryDirectory(prefix="skillrack-bench-") as scratch:
         launcher = Launcher(Path(scratch))
@@ -38,7 +44,8 @@ def main() -> None:
             return
         chosen, deployments = arguments.rows or NAMES, Deployments(racks)
         compared = [name for name in chosen if name in ROWS]
-        served = [name for name in chosen if name in SERVICE_ROWS]
+        service_rows = {**SERVICE_ROWS, "web": partial(web.pages, runs=arguments.history)}
+        served = [name for name in chosen if name in service_rows]
         try:
             if compared:
                 print(table.HEADER, flush=True)
@@ -48,7 +55,7 @@ def main() -> None:
             if served:
                 print(f"\n{table.FIGURE_HEADER}" if compared else table.FIGURE_HEADER, flush=True)
             for name in served:
-                for figure in list(SERVICE_ROWS[name](deployments)):
+                for figure in list(service_rows[name](deployments)):
                     print(table.figure_line(figure), flush=True)
         except TrialError as error:
             sys.exit(f"error: {name}: {error}")

@@ -44,7 +44,8 @@ class Deployment:
 
     def __init__(self, launcher: Launcher, rack: Rack) -> None:
         self.launcher, self.rack = launcher, rack
-        self.database = f"sqlite://{tempfile.mkdtemp(dir=launcher.scratch)}/skillrack.db"
+        self.file = Path(tempfile.mkdtemp(dir=launcher.scratch), "skillrack.db")
+        self.database = f"sqlite://{self.file}"
         self.key = launcher.run([SKILLRACK, "key", "create", "--database", self.database])[1].strip()
         with self.serve(Script()) as server:
             self.push_seconds = self.push(server, "created")
@@ -72,9 +73,10 @@ class Deployment:
         return seconds
 
     @contextmanager
-    def serve(self, script: Script) -> Iterator[Server]:
+    def serve(self, script: Script, has_model: bool = True) -> Iterator[Server]:
         """A fresh server, so that no row inherits the caches or the memory of another."""
-        command = ["serve", "--listen", "127.0.0.1:0", "--database", self.database, "--model", "openai/test"]
+        command = ["serve", "--listen", "127.0.0.1:0", "--database", self.database]
+        command += ["--model", "openai/test"] if has_model else []
         with model(self.launcher, script) as model_url:
             launcher = replace(self.launcher, log="serve", variables={"OPENAI_BASE_URL": f"{model_url}/v1"})
             with launcher.start([SKILLRACK, *command], subprocess.DEVNULL) as (process, _):

@@ -1,6 +1,7 @@
 """A model in OpenAI's streaming format: `scripted_model.py WORDS SECONDS_PER_WORD`.
 
 Prints its URL and serves until its input is closed. Its last word tells whether it was offered skills.
+A message that ends in `cue(…)` makes it call tools first, or fail.
 """
 
 import asyncio
@@ -12,6 +13,16 @@ from functools import partial
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 WORD = "word "
 LAST_WORD = {True: "skilled", False: "plain"}
+REFUSAL = b"HTTP/1.1 400 Bad Request\r\nContent-Length: 2\r\n\r\n{}"
+CUE = " @script "
+FAIL = "fail"
+
+# A tool's name, or `FAIL`, and its arguments.
+Step = tuple[str, dict[str, str]]
+
+
+def cue(steps: list[Step]) -> str:
+    return f"{CUE}{json.dumps(steps)}"
 
 
 def event(data: str) -> bytes:
@@ -22,6 +33,27 @@ def event(data: str) -> bytes:
 def delta(text: str, finish_reason: str | None = None) -> bytes:
     choice = {"index": 0, "delta": {"content": text}, "finish_reason": finish_reason}
     return event(json.dumps({"id": "c", "object": "chat.completion.chunk", "choices": [choice]}))
+
+
+def next_step(body: bytes) -> bytes | None:
+    """The whole reply to a request whose cue has a step left."""
+    _, found, after = body.partition(CUE.encode())
+    if not found:
+        return None
+    # The cue is JSON inside a JSON string, whose opening quote came before it.
+    text, _ = json.JSONDecoder().raw_decode(f'"{after.decode()}')
+    steps, _ = json.JSONDecoder().raw_decode(text)
+    done = sum(message["role"] == "tool" for message in json.loads(body)["messages"])
+    if done >= len(steps):
+        return None
+    name, arguments = steps[done]
+    if name == FAIL:
+        return REFUSAL
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    call = {"index": 0, "id": f"call_{done}", "type": "function", "function": function}
+    choice = {"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": None}
+    chunk = event(json.dumps({"id": "c", "object": "chat.completion.chunk", "choices": [choice]}))
+    return HEAD + chunk + delta("", "tool_calls") + event("[DONE]") + b"0\r\n\r\n"
 
 
 async def answer(
@@ -35,6 +67,9 @@ async def answer(
         while True:
             head = (await reader.readuntil(b"\r\n\r\n")).lower()
             body = await reader.readexactly(int(head.partition(b"\r\ncontent-length:")[2].split()[0]))
+            if step := next_step(body):
+                writer.write(step)
+                continue
             ending = endings[b'"name":"skill"' in body]
             if not pause:
                 writer.write(HEAD + word * words + ending)
