@@ -44,7 +44,8 @@ def main() -> None:
             return
         chosen, deployments = arguments.rows or NAMES, Deployments(racks)
         compared = [name for name in chosen if name in ROWS]
-        service_rows = {**SERVICE_ROWS, "web": partial(web.pages, runs=arguments.history)}
+        service_rows = dict(SERVICE_ROWS)
+        service_rows["web"] = partial(web.pages, runs=arguments.history)
         served = [name for name in chosen if name in service_rows]
         try:
             if compared:
