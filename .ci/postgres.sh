@@ -34,8 +34,8 @@ create() {
 }
 
 if ! find_programs; then
-    apt-get update --quiet >&2
-    DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends postgresql >&2
+    source "$(dirname "$0")/apt.sh"
+    apt_install postgresql
     find_programs
 fi
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from browser import Tab, chromium
 from rack import FILES
 from scripted_model import ScriptedModel
 from servers import PROVIDER_KEY, Disk, Postgres, Replica, Server, Sqlite
@@ -135,14 +136,12 @@ def secrets(model, database):
 def replicate(binary, disk, database, key, secrets, environment, home, tmp_path_factory):
     """Starts one more `skillrack serve` on the database. Its log is searched for secrets at the end."""
     environment["OPENAI_API_KEY"] = PROVIDER_KEY
-    command = [*disk.enter, binary, "serve", "--listen", "127.0.0.1:0", "--model", "openai/test"]
-    command += ["--database", database.url]
+    command = [*disk.enter, binary, "serve", "--listen", "127.0.0.1:0", "--database", database.url]
     replicas = []
 
-    def replicate():
-        replicas.append(
-            Replica(key, command, environment, home, tmp_path_factory.mktemp("server") / "stderr")
-        )
+    def replicate(options=("--model", "openai/test")):
+        log = tmp_path_factory.mktemp("server") / "stderr"
+        replicas.append(Replica(key, [*command, *options], environment, home, log))
         replicas[-1].start()
         return replicas[-1]
 
@@ -165,3 +164,32 @@ def agent(service, run, binary, skills, key, environment):
     environment["SKILLRACK_API_KEY"] = key
     run(binary, "push", skills / "pdf-forms", "--server", service.url)
     return service.call("POST", "/agents", json={"name": "clerk", "skills": {"all": True}})["id"]
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    # One for each module, since Playwright's event loop would keep asynchronous tests from starting.
+    with chromium(tmp_path_factory.mktemp("browser")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL with no cookies. Whatever was wrong with a page fails the test at its end."""
+    tabs = []
+
+    def visit(url):
+        tabs.append(Tab(browser.new_context(), url))
+        return tabs[-1]
+
+    yield visit
+    for tab in tabs:
+        tab.page.context.close()
+    faults = dict.fromkeys(fault for tab in tabs for fault in tab.faults)
+    assert not faults, "\n".join(faults)
+
+
+@pytest.fixture
+def tab(service, visit):
+    """The web app, signed in by the link that the server printed."""
+    return visit(service.sign_in_link())

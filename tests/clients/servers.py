@@ -30,13 +30,14 @@ class Server:
 
     def __init__(self, command, environment, folder, log):
         self.command, self.environment, self.folder, self.log = command, environment, folder, log
+        self.output = log.with_name("stdout")
 
     def start(self, announcement):
         # A file, because a pipe that nobody reads would stall a talkative server.
-        with self.log.open("ab") as stderr:
+        with self.log.open("ab") as stderr, self.output.open("wb") as stdout:
             earlier = stderr.tell()
             self.process = subprocess.Popen(
-                self.command, env=self.environment, cwd=self.folder, stderr=stderr
+                self.command, env=self.environment, cwd=self.folder, stdout=stdout, stderr=stderr
             )
 
         def announced():
@@ -61,6 +62,10 @@ class Replica(Server):
     def start(self):
         self.url = super().start(r'"url":"(http://[^"]+)"')
         self.http.base_url = self.url
+
+    def sign_in_link(self):
+        printed = eventually(lambda: re.search(r"(http://\S+)\n", self.output.read_text()), "No link came")
+        return printed[1]
 
     def openai(self):
         return OpenAI(api_key=self.key, base_url=f"{self.url}/v1", max_retries=0, timeout=60)
