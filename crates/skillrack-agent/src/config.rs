@@ -112,7 +112,8 @@ impl Settings {
     }
 }
 
-fn merge_deeply(base: &mut Map<String, Value>, layer: Map<String, Value>) {
+/// Merges one `extra` into another: maps deeply, and anything else by replacing it.
+pub fn merge_deeply(base: &mut Map<String, Value>, layer: Map<String, Value>) {
     for (key, value) in layer {
         match (base.get_mut(&key), value) {
             (Some(Value::Object(inner)), Value::Object(layer)) => merge_deeply(inner, layer),

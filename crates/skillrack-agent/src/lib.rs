@@ -32,7 +32,7 @@ mod workspace;
 
 pub use agent::{Agent, Input, Outcome};
 pub use builder::AgentBuilder;
-pub use config::RunConfig;
+pub use config::{RunConfig, merge_deeply};
 pub use conversation::Conversation;
 pub use error::Error;
 pub use event::{Event, Events, Usage};

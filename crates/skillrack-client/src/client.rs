@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use reqwest::{Method, RequestBuilder, Url};
+use reqwest::{Method, RequestBuilder, Response, Url};
 use serde::de::DeserializeOwned;
 
 use crate::wire::{ErrorBody, ErrorEnvelope};
@@ -14,6 +14,9 @@ pub enum Error {
     /// The server could not be reached, or did not answer as skillrack does.
     #[error("The request to the server failed")]
     Http(#[source] reqwest::Error),
+    /// What the server sent is not what it promised.
+    #[error("The server's answer is damaged")]
+    Malformed,
     /// The server refused.
     #[error("The server answered {status}: {}", error.message)]
     Refused {
@@ -31,7 +34,8 @@ impl From<reqwest::Error> for Error {
     }
 }
 
-/// A connection to one project of a server.
+/// A connection to one project of a server. Cloning is cheap.
+#[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
     base: String,
@@ -53,14 +57,20 @@ impl Client {
         })
     }
 
-    pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    /// A request to any route below `/v1`, with the key. [`respond`] sends it.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.http.request(method, format!("{}/v1{path}", self.base)).bearer_auth(&self.key)
     }
 }
 
 pub(crate) async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Error> {
+    Ok(respond(request).await?.json().await?)
+}
+
+/// Sends a request. A refusal is an error.
+pub async fn respond(request: RequestBuilder) -> Result<Response, Error> {
     let response = request.send().await?;
-    let Err(failure) = response.error_for_status_ref() else { return Ok(response.json().await?) };
+    let Err(failure) = response.error_for_status_ref() else { return Ok(response) };
     let status = response.status().as_u16();
     Err(response.json().await.map_or_else(
         |_| failure.into(),

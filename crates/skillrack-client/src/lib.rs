@@ -9,7 +9,8 @@
 //! ```
 
 mod client;
+mod hosted;
 mod push;
 pub mod wire;
 
-pub use client::{Client, Error};
+pub use client::{Client, Error, respond};

@@ -16,9 +16,10 @@ pub struct Skill {
     tools: Vec<Tool>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Details {
     pub(crate) header: Header,
-    pub(crate) source: Box<dyn Source>,
+    pub(crate) source: Arc<dyn Source>,
     pub(crate) path: Option<PathBuf>,
     pub(crate) scope: Scope,
     pub(crate) body_bytes: usize,
@@ -27,7 +28,7 @@ pub(crate) struct Details {
 }
 
 /// What changes whenever a skill's `SKILL.md` does.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Version {
     Stamp(Stamp),
     Content(Digest),
@@ -72,7 +73,7 @@ impl Skill {
     ) -> Self {
         Details {
             header,
-            source: Box::new(source),
+            source: Arc::new(source),
             path: None,
             scope: Scope::Program,
             body_bytes,
@@ -97,6 +98,15 @@ impl Skill {
             .iter()
             .filter(|old| added.iter().all(|new| new.definition.name != old.definition.name));
         Self { details: Arc::clone(&self.details), tools: kept.chain(&added).cloned().collect() }
+    }
+
+    /// A copy with other frontmatter, for settings such as `extra`. Its files, and what search knows of it, stay.
+    #[must_use]
+    pub fn with_header(&self, header: Header) -> Self {
+        Self {
+            details: Arc::new(Details { header, ..Details::clone(&self.details) }),
+            tools: self.tools.clone(),
+        }
     }
 
     /// The tools that become callable when it loads.
@@ -137,6 +147,11 @@ impl Skill {
     /// What had to be repaired or overlooked to load it from disk.
     pub fn findings(&self) -> &[Finding] {
         &self.details.findings
+    }
+
+    /// The length of its instructions.
+    pub fn body_bytes(&self) -> usize {
+        self.details.body_bytes
     }
 
     /// About how many tokens its instructions cost once loaded.

@@ -96,6 +96,11 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    /// The files, without their digests.
+    pub fn entries(&self) -> Vec<FileEntry> {
+        self.files.iter().map(|(file, _)| file.clone()).collect()
+    }
+
     /// The digest of one file.
     pub fn digest_of(&self, path: &SkillPath) -> Option<Digest> {
         self.files.iter().find(|(file, _)| file.path == *path).map(|(_, digest)| *digest)

@@ -34,8 +34,8 @@ pub(crate) struct Job {
     pub(crate) client_tools: Vec<ToolDefinition>,
     pub(crate) metadata: Map<String, Value>,
     pub(crate) history_after: Option<HistoryAfter>,
-    /// Whether to send [`Update::Skill`].
-    pub(crate) reports_skills: bool,
+    /// Whether a person follows it, who gets [`Update::Skill`] too, and any failure as an update.
+    pub(crate) is_watched: bool,
 }
 
 pub(crate) enum Update {
@@ -89,19 +89,20 @@ impl Service {
             id: new_id("run"),
             agent_id: record.id.clone(),
             agent_version: record.version,
+            earlier_messages: job.earlier.len(),
             model,
             created_at: now(),
             ..Run::default()
         };
         let (sender, mut updates) = mpsc::unbounded_channel();
-        let (id, service) = (run.id.clone(), self.clone());
+        let (id, service, is_watched) = (run.id.clone(), self.clone(), job.is_watched);
         tokio::spawn(async move {
             let done = service.execute(&caller, &view, &agent, job, run, &sender).await;
             drop((permit, folder));
             let _ = sender.send(Update::Done(done));
         });
         match updates.recv().await.ok_or_else(|| ApiError::internal("A run panicked"))? {
-            Update::Done(Err(error)) => Err(error),
+            Update::Done(Err(error)) if !is_watched => Err(error),
             first => Ok(Running { id, first: Some(first), updates }),
         }
     }
@@ -173,7 +174,7 @@ impl Service {
         let seen = Mutex::new(Seen::default());
         let events = |event| {
             if let Event::SkillLoaded { name, .. } | Event::Subtask { name } = &event
-                && let Some(skill) = view.skill_named(name).filter(|_| job.reports_skills)
+                && let Some(skill) = view.skill_named(name).filter(|_| job.is_watched)
             {
                 let _ = sender.send(Update::Skill(skill));
             }

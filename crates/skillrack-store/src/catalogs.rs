@@ -280,7 +280,7 @@ struct Stored {
 #[async_trait]
 impl Source for Stored {
     async fn files(&self) -> Result<Vec<FileEntry>, skillrack_core::Error> {
-        Ok(self.manifest.files.iter().map(|(file, _)| file.clone()).collect())
+        Ok(self.manifest.entries())
     }
 
     async fn manifest(&self) -> Result<Manifest, skillrack_core::Error> {

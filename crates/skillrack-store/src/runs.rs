@@ -29,6 +29,8 @@ pub struct Run {
     pub agent_version: u32,
     /// The start of the user's last message.
     pub task: String,
+    /// How many of its messages come from earlier in the conversation.
+    pub earlier_messages: usize,
     /// The model that answered.
     pub model: String,
     /// How it ended.
@@ -57,11 +59,11 @@ pub struct Run {
     pub finished_at: i64,
 }
 
-/// Which runs to list. An empty part lets all through.
+/// Which runs to list. A part that is unset or empty lets all through.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct RunFilter<'a> {
     /// Those of this agent.
-    pub agent_id: &'a str,
+    pub agent_id: Option<&'a str>,
     /// Those that ended so.
     pub status: &'a str,
     /// Those that loaded this skill.
@@ -179,7 +181,7 @@ impl Project {
     pub async fn runs(&self, filter: RunFilter<'_>, page: &PageRequest) -> Result<Page<Run>, Error> {
         // `|| ''` keeps a column's own index out of the plan, since only the one by age has all that is filtered on.
         let agent = match filter {
-            RunFilter { agent_id: "", .. } => "$5 = ''",
+            RunFilter { agent_id: None, .. } => "$5 = ''",
             RunFilter { status: "", skill_id: "", text: "", .. } => "r.agent_id = $5",
             _ => "r.agent_id || '' = $5",
         };
@@ -205,7 +207,7 @@ impl Project {
             time,
             id,
             page.rows(),
-            agent_id,
+            agent_id.unwrap_or_default(),
             status,
             containing(words),
             skill_id,

@@ -72,6 +72,12 @@ impl Store {
         Ok(Some(Session { caller, project_name, roams }))
     }
 
+    /// Signs every browser out, and ends the links that have not been used.
+    pub async fn end_all_sessions(&self) -> Result<(), Error> {
+        sqlx::query("DELETE FROM sessions").execute(&self.writers).await?;
+        Ok(())
+    }
+
     /// Signs a browser out.
     pub async fn end_session(&self, secret: &str) -> Result<(), Error> {
         sql!(query, "DELETE FROM sessions WHERE hash = $1", hash(secret)).execute(&self.writers).await?;

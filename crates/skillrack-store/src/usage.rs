@@ -103,7 +103,12 @@ pub(crate) async fn count(
     run: &Run,
     messages: &Transcript,
 ) -> Result<(), Error> {
-    let (day, loaded) = (run.created_at / DAY, ids(&run.loaded));
+    // A skill stays in a conversation's context, but was loaded once.
+    let (earlier, own) = messages.all().split_at(run.earlier_messages.min(messages.all().len()));
+    let is_new = |skill: &&SkillUse| {
+        earlier.iter().filter_map(Message::loaded).all(|loaded| loaded.name != skill.name)
+    };
+    let (day, loaded) = (run.created_at / DAY, ids(run.loaded.iter().filter(is_new)));
     for id in &loaded {
         sql!(
             query,
@@ -117,7 +122,7 @@ pub(crate) async fn count(
         .execute(&mut **write)
         .await?;
     }
-    let passed_over: Vec<_> = ids(&run.shown).difference(&loaded).copied().collect();
+    let passed_over: Vec<_> = ids(run.shown.iter()).difference(&loaded).copied().collect();
     for (ids, loads) in [(passed_over, 0_i64), (loaded.into_iter().collect(), 1)] {
         for ids in ids.chunks(MOST_IDS) {
             let text = format!(
@@ -129,7 +134,7 @@ pub(crate) async fn count(
             ids.iter().fold(query, |query, id| query.bind(*id)).execute(&mut **write).await?;
         }
     }
-    for query in missed(messages.all()) {
+    for query in missed(own) {
         sql!(query, "INSERT INTO missed_searches VALUES ($1, $2, $3, $4)", &run.id, project, query, day)
             .execute(&mut **write)
             .await?;
@@ -137,8 +142,8 @@ pub(crate) async fn count(
     Ok(())
 }
 
-fn ids(skills: &[SkillUse]) -> BTreeSet<&str> {
-    skills.iter().map(|skill| skill.id.as_str()).collect()
+fn ids<'a>(skills: impl Iterator<Item = &'a SkillUse>) -> BTreeSet<&'a str> {
+    skills.map(|skill| skill.id.as_str()).collect()
 }
 
 /// The searches since the user last spoke that named no skill.

@@ -50,6 +50,22 @@ pub struct Skill {
     pub left_out: Option<Vec<String>>,
 }
 
+/// A skill that an agent sees.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CatalogEntry {
+    /// The skill's id.
+    pub id: String,
+    /// The revision in use.
+    pub revision: u32,
+    /// Its frontmatter as valid YAML, between fences.
+    pub frontmatter: String,
+    /// The length of its instructions.
+    pub body_bytes: usize,
+    /// Its files.
+    pub files: Vec<SkillFile>,
+}
+
 /// One file of a skill.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

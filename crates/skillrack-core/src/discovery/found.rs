@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use skillrack_format::{Digest, Document, Finding, Parsed, Rule, SKILL_FILE, Strictness, limits};
@@ -87,7 +88,7 @@ impl Found {
             || Version::Content(Digest::of(&SkillFile::read_whole(&self.skill_file).unwrap_or_default())),
             Version::Stamp,
         );
-        let source = Box::new(Folder::new(self.skill_file.clone()));
+        let source = Arc::new(Folder::new(self.skill_file.clone()));
         Ok(Details {
             header: parsed.document.header,
             source,

@@ -4,6 +4,7 @@ mod access;
 mod agent_config;
 mod agents;
 mod archives;
+mod catalogs;
 mod files;
 mod imports;
 mod revisions;
@@ -29,8 +30,13 @@ type Routes = OpenApiRouter<Service>;
 pub(crate) type Answer<T = Response> = Result<T, ApiError>;
 
 pub(crate) fn routes() -> Routes {
-    let skills =
-        || skills::routes().merge(files::routes()).merge(archives::routes()).merge(revisions::routes());
+    let skills = || {
+        skills::routes()
+            .merge(files::routes())
+            .merge(archives::routes())
+            .merge(revisions::routes())
+            .merge(catalogs::routes())
+    };
     let shared = agents::routes().merge(runs::routes()).merge(imports::routes()).merge(access::routes());
     Routes::new().nest("/v1", shared.merge(skills()).nest("/agents/{agentId}", skills()))
 }

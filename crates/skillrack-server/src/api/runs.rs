@@ -10,7 +10,7 @@ use serde_json::json;
 use skillrack_agent::Input;
 use skillrack_client::wire::{Generation, Output, Page, Run, SkillUse};
 use skillrack_core::Message;
-use skillrack_store::RunFilter;
+use skillrack_store::{RunFilter, RunStatus};
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
@@ -110,8 +110,19 @@ struct Listing {
 /// List runs, newest first.
 #[utoipa::path(get, path = "/runs", params(Listing), responses((status = 200, body = Page<Run>)))]
 async fn list_runs(Reader(caller): Reader, Params(listing): Params<Listing>) -> Answer<Json<Page<Run>>> {
+    if listing
+        .status
+        .as_deref()
+        .is_some_and(|status| serde_json::from_value::<RunStatus>(status.into()).is_err())
+    {
+        return Err(ApiError::invalid_at(
+            "query",
+            "status",
+            "`status` is `completed`, `failed` or `cancelled`",
+        ));
+    }
     let filter = RunFilter {
-        agent_id: listing.agent_id.as_deref().unwrap_or_default(),
+        agent_id: listing.agent_id.as_deref(),
         skill_id: listing.skill_id.as_deref().unwrap_or_default(),
         status: listing.status.as_deref().unwrap_or_default(),
         text: "",

@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use skillrack_client::wire::{Copies, CopyResult, Match, Named, NewSkill, Page, Skill, SkillFile};
-use skillrack_core::format::{File, SKILL_FILE, SkillName, SkillPath};
+use skillrack_core::format::{File, Manifest, SKILL_FILE, SkillName, SkillPath};
 use skillrack_store::{Draft, Idempotency, Project, SkillFilter, SkillRecord, SkillRef};
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -50,15 +50,18 @@ pub(super) fn summary(project: &Project, skill: &SkillRecord) -> Skill {
     }
 }
 
-pub(super) fn detail(project: &Project, skill: &SkillRecord) -> Skill {
-    let files = skill.revision.manifest.files.iter();
-    let files = files.map(|(file, digest)| SkillFile {
+pub(super) fn files(manifest: &Manifest) -> Vec<SkillFile> {
+    let files = manifest.files.iter().map(|(file, digest)| SkillFile {
         path: file.path.to_string(),
         size_bytes: file.size,
         digest: *digest,
         executable: file.executable,
     });
-    Skill { files: Some(files.collect()), ..summary(project, skill) }
+    files.collect()
+}
+
+pub(super) fn detail(project: &Project, skill: &SkillRecord) -> Skill {
+    Skill { files: Some(files(&skill.revision.manifest)), ..summary(project, skill) }
 }
 
 pub(super) fn respond(project: &Project, skill: &SkillRecord) -> Response {

@@ -59,7 +59,7 @@ async fn chat_completions(
         input = Input { text, images, continues: false, ..input };
     }
     let job = Job {
-        reports_skills: false,
+        is_watched: false,
         earlier,
         inherited: Run { client_prompt: Some(client_prompt), ..inherited },
         input,

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use skillrack_store::{Error, Role, SESSION_LIFE, Store};
@@ -45,9 +45,15 @@ async fn start(State(service): State<Service>, headers: HeaderMap) -> Answer<Red
     })
 }
 
-async fn by_link(State(service): State<Service>, headers: HeaderMap, fields: Fields) -> Answer {
+async fn by_link(
+    State(service): State<Service>,
+    method: Method,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Answer {
     let (store, cookie) = (&service.0.store, Cookie::read(&headers, "session"));
-    if fields.one("token").is_empty() {
+    // A link checker must not use the link up.
+    if fields.one("token").is_empty() || method == Method::HEAD {
         return Ok(Html::of(&SignIn { problem: "", next: fields.one("next") }).into_response());
     }
     if let Some(secret) = store.redeem_link(fields.one("token")).await? {

@@ -160,3 +160,20 @@ async fn markdown_runs_nothing_and_links_only_to_its_own_files_and_the_web() {
     );
     assert!(page.contains(&expected), "{page}");
 }
+
+#[tokio::test]
+async fn a_skill_counts_as_loaded_once_in_a_conversation() {
+    let api = Api::with_model(ModelServer::playing([load("rota"), Step::say("One"), Step::say("Two")])).await;
+    api.skill("", "rota", "Plans shifts").await;
+    api.agent(json!({"name": "host", "skills": {"all": true}})).await;
+    let messages = [("user", "Plan"), ("assistant", "One"), ("user", "More")]
+        .map(|(role, content)| json!({"role": role, "content": content}));
+    for length in [1, 3] {
+        api.ok("POST /chat/completions", json!({"model": "host", "messages": messages[..length]})).await;
+    }
+
+    assert!(api.model.requests().pop().unwrap().to_string().contains("BODY of rota"));
+    assert_eq!(api.count("loads").await, 1);
+    assert_eq!(api.fails("GET /runs?status=typo", Value::Null).await, "400 validation_failed");
+    assert_eq!(api.get("/runs?agentId=").await["data"], json!([]));
+}

@@ -33,6 +33,8 @@ enum Action {
         #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8750")]
         server: String,
     },
+    /// Sign every browser out of every project, and end unused links
+    SignOut,
     /// List a project's keys
     List {
         /// Print JSON
@@ -61,6 +63,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<()> {
         Action::Link { server } => {
             terminal::print_block(&skillrack_server::sign_in_url(&store, server).await?)?;
         }
+        Action::SignOut => store.end_all_sessions().await?,
         Action::Revoke { id } => project.revoke_key(id).await?,
         Action::List { json: true } => {
             let keys = project.keys().await?.into_iter().map(

@@ -66,7 +66,7 @@ pub(crate) async fn run(args: &Args) -> anyhow::Result<()> {
     let terminated = signals::terminated()?;
     let address = listener.local_addr()?;
     tracing::info!(url = format!("http://{address}"), "Serving");
-    // Not in the log, which others may read.
+
     let origin = if address.ip().is_unspecified() {
         format!("http://localhost:{}", address.port())
     } else {

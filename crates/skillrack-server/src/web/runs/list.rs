@@ -49,12 +49,12 @@ pub(super) async fn page(Reader(caller): Reader, fields: Fields) -> Answer<Page>
     // A name that no skill has matches no run.
     let skill_id = caller.project.skill_id(skill, agent_id).await?.unwrap_or_else(|| skill.to_owned());
     let filter = RunFilter {
-        agent_id,
+        agent_id: fields.given("agent"),
         status: fields.one("status"),
         skill_id: &skill_id,
         text: fields.one("q").trim(),
     };
-    let is_filtered = ![filter.agent_id, filter.status, filter.text, skill].concat().is_empty();
+    let is_filtered = ![agent_id, filter.status, filter.text, skill].concat().is_empty();
     let table = table(
         &caller.project,
         filter,

@@ -46,7 +46,7 @@ pub(super) async fn run(State(service): State<Service>, Reader(caller): Reader, 
         return Err(ApiError::invalid("Write a task first"));
     }
     let view = super::form::view(&caller, &fields).await?;
-    let job = Job { input: Input::from(task), reports_skills: true, ..Job::default() };
+    let job = Job { input: Input::from(task), is_watched: true, ..Job::default() };
     if active_agent(&view)?.config.model.is_none() && service.0.options.model.is_none() {
         let request = service.first_request(&view, job).await?;
         let tools: Vec<_> =
