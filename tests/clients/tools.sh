@@ -18,13 +18,22 @@ use_conda() {
     export PATH="$tools/$1/bin:$PATH"
 }
 
+# use_node: Node 22.18 or later, which runs TypeScript. The conformance suite crashes on Node 20.
+use_node() {
+    node --eval 'process.exit(process.features.typescript ? 0 : 1)' 2>/dev/null || use_conda nodejs 24.16.0
+}
+
+# use_typescript: the locked tools of `sdk/typescript`.
+use_typescript() {
+    use_node
+    npm ci --prefix sdk/typescript --loglevel error --ignore-scripts --prefer-offline >&2
+}
+
 # use_npm FOLDER PACKAGE@VERSION…
 use_npm() {
-    local name="$1" major
+    local name="$1"
     shift
-    major="$(node --print 'parseInt(process.versions.node)' 2>/dev/null || echo 0)"
-    # The conformance suite crashes on Node 20.
-    [ "$major" -ge 22 ] || use_conda nodejs 24.16.0
+    use_node
     install_once "$name" "$*" \
         npm install --prefix "$tools/$name" --loglevel error --ignore-scripts --no-audit --no-fund \
         --no-update-notifier --save-exact "$@"
