@@ -1,4 +1,4 @@
-"""A streaming Chat Completions server on loopback, which gives prepared replies and keeps the requests."""
+"""A Chat Completions server on loopback, which gives prepared replies and keeps the requests."""
 
 import json
 import threading
@@ -6,6 +6,8 @@ from collections import deque
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
+
+USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
 
 @dataclass
@@ -67,8 +69,8 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model.requests.append(request)
         # Client errors, so that they are not retried.
-        if self.path != "/v1/chat/completions" or not request.get("stream"):
-            return self.send_error(400, "Only streamed chat completions are served")
+        if self.path != "/v1/chat/completions":
+            return self.send_error(400, "Only chat completions are served")
         if not model.replies:
             return self.send_error(400, "The script has no reply left")
 
@@ -77,9 +79,13 @@ class Handler(BaseHTTPRequestHandler):
             self.begin(401, "application/json")
             return self.wfile.write(json.dumps({"error": {"message": reply.message}}).encode())
 
-        self.begin(200, "text/event-stream")
         serial = len(model.requests)
         common = {"id": f"chat_{serial}", "object": "chat.completion.chunk", "created": 0, "model": "test"}
+        if not request.get("stream"):
+            self.begin(200, "application/json")
+            return self.wfile.write(json.dumps(common | whole(reply, f"call_{serial}")).encode())
+
+        self.begin(200, "text/event-stream")
         for chunk in chunks(reply, f"call_{serial}"):
             self.wfile.write(f"data: {json.dumps(common | chunk)}\n\n".encode())
         self.wfile.write(b"data: [DONE]\n\n")
@@ -88,6 +94,17 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
         self.end_headers()
+
+
+def whole(reply, call_id):
+    if isinstance(reply, Call):
+        function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+        message = {"content": None, "tool_calls": [{"id": call_id, "type": "function", "function": function}]}
+    else:
+        message = {"content": reply}
+    finish_reason = "tool_calls" if isinstance(reply, Call) else "stop"
+    choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish_reason}
+    return {"object": "chat.completion", "choices": [choice], "usage": USAGE}
 
 
 def chunks(reply, call_id):
@@ -105,7 +122,7 @@ def chunks(reply, call_id):
         for piece in reply.pieces() if isinstance(reply, Held) else halves(reply):
             yield choice({"content": piece})
         yield choice({}, "stop")
-    yield {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}}
+    yield {"choices": [], "usage": USAGE}
 
 
 def halves(text):
