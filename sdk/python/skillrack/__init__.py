@@ -5,24 +5,8 @@ talks to the service.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from ._native import VERSION
-from .catalog import Catalog, Skipped, discover_default_skills, discover_skills
-from .definition import ToolDefinition
-from .errors import (
-    APIError,
-    ConfigurationError,
-    ModelError,
-    NotFoundError,
-    RunError,
-    SkillError,
-    SkillrackError,
-    ToolError,
-    TransportError,
-)
-from .skill import Skill, load_skill
-from .toolkit import Toolkit, ToolOutput
 
 __version__: str = VERSION
 
@@ -65,12 +49,25 @@ __all__ = [
     "load_skill",
 ]
 
-# These need `asyncio` and `inspect`, which take longer to import than all the rest.
+# Each is imported when first used, since `typing`, `pathlib` and `asyncio` take longer than the engine.
 _LAZY = {
     "agent": ["Agent"],
     "builder": ["AgentBuilder"],
+    "catalog": ["Catalog", "Skipped", "discover_default_skills", "discover_skills"],
     "client": ["Client"],
     "config": ["RunConfig"],
+    "definition": ["ToolDefinition"],
+    "errors": [
+        "APIError",
+        "ConfigurationError",
+        "ModelError",
+        "NotFoundError",
+        "RunError",
+        "SkillError",
+        "SkillrackError",
+        "ToolError",
+        "TransportError",
+    ],
     "mcp": ["MCPServerConfig"],
     "middleware": [
         "AgentRunContext",
@@ -81,15 +78,31 @@ _LAZY = {
     ],
     "registry": ["ToolRegistry"],
     "results": ["ModelResponse", "RunResult", "StreamChunk", "ToolCall", "ToolResult"],
+    "skill": ["Skill", "load_skill"],
     "stream": ["Stream"],
     "tool": ["Tool"],
+    "toolkit": ["ToolOutput", "Toolkit"],
 }
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .agent import Agent
     from .builder import AgentBuilder
+    from .catalog import Catalog, Skipped, discover_default_skills, discover_skills
     from .client import Client
     from .config import RunConfig
+    from .definition import ToolDefinition
+    from .errors import (
+        APIError,
+        ConfigurationError,
+        ModelError,
+        NotFoundError,
+        RunError,
+        SkillError,
+        SkillrackError,
+        ToolError,
+        TransportError,
+    )
     from .mcp import MCPServerConfig
     from .middleware import (
         AgentRunContext,
@@ -100,8 +113,10 @@ if TYPE_CHECKING:
     )
     from .registry import ToolRegistry
     from .results import ModelResponse, RunResult, StreamChunk, ToolCall, ToolResult
+    from .skill import Skill, load_skill
     from .stream import Stream
     from .tool import Tool
+    from .toolkit import Toolkit, ToolOutput
 else:
 
     def __getattr__(name: str) -> object:

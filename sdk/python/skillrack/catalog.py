@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, overload
 
-from . import _native
+from . import _native as engine
 from ._paths import StrPath, cache_folder, existing, expand
 from .errors import ConfigurationError
 from .skill import Skill
@@ -33,7 +33,7 @@ class Catalog:
     does not exist raises `SkillError`.
     """
 
-    _native: _native.Catalog
+    _native: engine.Catalog
     _given: dict[str, Skill]
     """The caller's own objects, which know their handlers."""
     _parts: list[Catalog]
@@ -44,13 +44,13 @@ class Catalog:
         folders = [existing(source) for source in sources if not isinstance(source, Skill | Catalog)]
         self._given, self._parts = {}, []
         if len(folders) == len(sources):
-            self._native = _native.Catalog(folders, [], cache_folder())
+            self._native = engine.Catalog(folders, [], cache_folder())
         elif len(sources) == 1 and isinstance(only := sources[0], Catalog):
             self._native, self._given, self._parts = only._native, only._given, only._parts
         else:
-            self._native = _native.Catalog([], self._join(sources), cache_folder())
+            self._native = engine.Catalog([], self._join(sources), cache_folder())
 
-    def _join(self, sources: Iterable[StrPath | Skill | Catalog]) -> list[_native.Skill]:
+    def _join(self, sources: Iterable[StrPath | Skill | Catalog]) -> list[engine.Skill]:
         skills: list[Skill] = []
         for source in sources:
             if isinstance(source, Skill):
@@ -62,12 +62,12 @@ class Catalog:
         return [skill._native for skill in skills]
 
     @classmethod
-    def _wrap(cls, native: _native.Catalog) -> Catalog:
+    def _wrap(cls, native: engine.Catalog) -> Catalog:
         catalog = cls.__new__(cls)
         catalog._native, catalog._given, catalog._parts = native, {}, []
         return catalog
 
-    def _skill(self, native: _native.Skill) -> Skill:
+    def _skill(self, native: engine.Skill) -> Skill:
         return self._given.get(native.name) or Skill._wrap(native)
 
     @cached_property
@@ -128,4 +128,4 @@ def discover_default_skills(
     project = Path.cwd() if project_root is None else existing(project_root)
     home = expand("~") if user_home is None else existing(user_home)
     is_trusted = project_root is not None
-    return Catalog._wrap(_native.Catalog.in_default_places(project, home, is_trusted, cache_folder()))
+    return Catalog._wrap(engine.Catalog.in_default_places(project, home, is_trusted, cache_folder()))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _native
+from . import _native as engine
 from ._paths import StrPath, existing
 from .definition import ToolDefinition
 
@@ -25,7 +25,7 @@ class Skill:
     is a function, a `Tool`, or a definition that waits for `with_tool_handlers`.
     """
 
-    _native: _native.Skill
+    _native: engine.Skill
     _handlers: Mapping[str, Callable[..., Any]]
 
     def __init__(
@@ -57,7 +57,7 @@ class Skill:
             "tags": [tags] if isinstance(tags, str) else list(tags),
         }
         frontmatter = {"name": name, "description": description or name}
-        self._native = _native.Skill(
+        self._native = engine.Skill(
             frontmatter | {key: value for key, value in optional.items() if value},
             system_prompt or "",
             {path: data.encode() if isinstance(data, str) else data for path, data in (files or {}).items()},
@@ -71,7 +71,7 @@ class Skill:
             self._native, self._handlers = self.with_tool_handlers(handlers)._native, dict(handlers)
 
     @classmethod
-    def _wrap(cls, native: _native.Skill, handlers: Mapping[str, Callable[..., Any]] | None = None) -> Skill:
+    def _wrap(cls, native: engine.Skill, handlers: Mapping[str, Callable[..., Any]] | None = None) -> Skill:
         skill = cls.__new__(cls)
         skill._native, skill._handlers = native, handlers or {}
         return skill
@@ -79,7 +79,7 @@ class Skill:
     @classmethod
     def from_path(cls, path: StrPath) -> Skill:
         """Reads a skill's folder, or its `SKILL.md`."""
-        return cls._wrap(_native.Skill.load(existing(path)))
+        return cls._wrap(engine.Skill.load(existing(path)))
 
     @cached_property
     def _details(self) -> dict[str, Any]:

@@ -1,0 +1,5 @@
+"""`ToolRegistry`, where programs written for Kneo look for it."""
+
+from .registry import ToolRegistry
+
+__all__ = ["ToolRegistry"]
