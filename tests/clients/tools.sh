@@ -47,3 +47,14 @@ use_skillrack() {
     SKILLRACK="$(realpath "${CARGO_TARGET_DIR:-target}/$1/skillrack")"
     export SKILLRACK
 }
+
+# install_wheel debug|release VENV: installs the Python package from a new wheel, or from `$SKILLRACK_WHEEL`.
+install_wheel() {
+    local wheel="${SKILLRACK_WHEEL:-}" folder="$tools/wheels/$1"
+    if [ -z "$wheel" ]; then
+        rm -rf "$folder"
+        (cd sdk/python && "$tools/venv/bin/maturin" build --profile "${1/debug/dev}" --strip --out "$folder")
+        wheel="$(echo "$folder"/*.whl)"
+    fi
+    "$2/bin/pip" install --quiet --disable-pip-version-check --no-index --force-reinstall "$wheel"
+}
