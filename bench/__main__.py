@@ -6,14 +6,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from bench import chart, table, web
+from bench import chart, package, table, web
 from bench.launcher import Launcher, TrialError
 from bench.measure import measure
 from bench.racks import Racks
 from bench.rows import ROWS
 from bench.service import SERVICE_ROWS, Deployments
 
-NAMES = [*ROWS, *SERVICE_ROWS, "web"]
+NAMES = [*ROWS, *SERVICE_ROWS, "web", "python"]
 
 
 def main() -> None:
@@ -46,6 +46,7 @@ def main() -> None:
         compared = [name for name in chosen if name in ROWS]
         service_rows = dict(SERVICE_ROWS)
         service_rows["web"] = partial(web.pages, runs=arguments.history)
+        service_rows["python"] = lambda _: package.figures(racks, arguments.runs)
         served = [name for name in chosen if name in service_rows]
         try:
             if compared:

@@ -7,7 +7,7 @@ HEADER = """\
 | --- | ---: | --- | ---: | ---: | --- | --- | ---: | ---: |"""
 
 FIGURE_HEADER = """\
-| Work | skillrack serve | Target | Notes |
+| Work | skillrack | Target | Notes |
 | --- | ---: | --- | --- |"""
 
 
