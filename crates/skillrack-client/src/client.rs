@@ -3,7 +3,7 @@ use std::time::Duration;
 use reqwest::{Method, RequestBuilder, Response, Url};
 use serde::de::DeserializeOwned;
 
-use crate::wire::{ErrorBody, ErrorEnvelope};
+use crate::wire::{ErrorBody, ErrorEnvelope, NewScore, Score};
 
 /// Why a request failed.
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +55,11 @@ impl Client {
             base: url.trim_end_matches('/').trim_end_matches("/v1").to_owned(),
             key: key.trim().to_owned(),
         })
+    }
+
+    /// Stores an eval's result.
+    pub async fn add_score(&self, score: &NewScore) -> Result<Score, Error> {
+        send(self.request(Method::POST, "/scores").json(score)).await
     }
 
     /// A request to any route below `/v1`, with the key. [`respond`] sends it.

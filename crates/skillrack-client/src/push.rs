@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use reqwest::Method;
 use skillrack_core::Skill;
-use skillrack_core::format::Digest;
+use skillrack_core::format::review::{Remark, hazards};
+use skillrack_core::format::{Digest, Rule};
 
 use crate::client::send;
 use crate::wire::{self, Import, ImportFile, ImportResult, ImportSkill, ImportState, ImportStatus, Page};
@@ -15,7 +16,7 @@ const BATCH_BYTES: usize = 2 << 20;
 
 impl Client {
     /// Pushes skills, and tells `report` what became of each. One that was edited on the server is
-    /// left alone, unless `force` is set.
+    /// left alone, unless `force` is set. One that holds a credential is never sent.
     pub async fn push(
         &self,
         skills: &[Skill],
@@ -55,15 +56,16 @@ impl Client {
         skill: &Skill,
         on_server: Option<&ImportState>,
     ) -> Result<Result<ImportSkill, ImportResult>, Error> {
+        let failed = |message| Ok(Err(ImportResult { status: ImportStatus::Failed, message: Some(message) }));
         let bundle = match skill.bundle().await {
             Ok(bundle) => bundle,
-            Err(error) => {
-                return Ok(Err(ImportResult {
-                    status: ImportStatus::Failed,
-                    message: Some(error.to_string()),
-                }));
-            }
+            Err(error) => return failed(error.to_string()),
         };
+        if let Some(Remark { path, finding, .. }) =
+            hazards(&bundle).iter().find(|remark| remark.finding.rule == Rule::Credential)
+        {
+            return failed(format!("`{path}`, line {}: {finding}. {}", finding.line, finding.rule.help()));
+        }
         let manifest = bundle.manifest();
         let mut stored: HashSet<Digest> = HashSet::new();
         match on_server {

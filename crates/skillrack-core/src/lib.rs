@@ -26,6 +26,7 @@
 
 mod catalog;
 mod discovery;
+pub mod disk;
 mod error;
 mod live;
 pub mod markup;

@@ -4,14 +4,27 @@ use crate::{Document, Finding, decode, normalize_line_ends, yaml};
 
 /// The file with one key set to a text. Only that key's lines change, unless that would not do it.
 pub fn set_text(bytes: &[u8], folder_name: &str, key: &str, value: &str) -> Result<Vec<u8>, Finding> {
-    let (parsed, text) = (Document::parse(bytes, folder_name)?, decode(bytes)?);
+    let document = Document::parse(bytes, folder_name)?.document;
+    let rewritten = || Document { header: document.header.with(key, value), ..document }.to_string();
+    let edited = replace_entry(&decode(bytes)?, folder_name, key, value, false);
+    Ok(edited
+        .filter(|edited| Document::parse(edited.as_bytes(), "").is_ok())
+        .unwrap_or_else(rewritten)
+        .into_bytes())
+}
+
+/// Replaces the lines of one key, if the rest then reads as before. With `spares_comments`, none may be among them.
+pub(crate) fn replace_entry(
+    text: &str,
+    folder_name: &str,
+    key: &str,
+    value: &str,
+    spares_comments: bool,
+) -> Option<String> {
+    let parsed = Document::parse(text.as_bytes(), folder_name).ok()?;
     let wanted =
         Document { header: parsed.document.header.clone().with(key, value), ..parsed.document.clone() };
-    let is_right = |text: &str| Document::parse(text.as_bytes(), "").is_ok_and(|new| new.document == wanted);
-    if is_right(&text) {
-        return Ok(bytes.to_vec());
-    }
-    let (head, body) = text.split_at(text.len() - parsed.document.body.len());
+    let (head, body) = text.split_at(text.len() - wanted.body.len());
     let lines: Vec<_> = head.split_inclusive('\n').collect();
     let (first, fence) = (parsed.line_of(key) - 1, lines.len().saturating_sub(1));
     let next_key = parsed.key_lines().iter().map(|line| line - 1).find(|line| *line > first);
@@ -19,10 +32,12 @@ pub fn set_text(bytes: &[u8], folder_name: &str, key: &str, value: &str) -> Resu
     while end > first + 1 && (lines[end - 1].starts_with('#') || lines[end - 1].trim().is_empty()) {
         end -= 1;
     }
+    if lines.get(first..end)?.iter().any(|line| spares_comments && line.contains('#')) {
+        return None;
+    }
     let entry = with_line_ends_of(head, &format!("{key}: {}\n", yaml::scalar(value)));
-    let edited =
-        (first < end).then(|| [&lines[..first].concat(), &entry, &lines[end..].concat(), body].concat());
-    Ok(edited.filter(|edited| is_right(edited)).unwrap_or_else(|| wanted.to_string()).into_bytes())
+    let edited = [&lines[..first].concat(), &entry, &lines[end..].concat(), body].concat();
+    Document::parse(edited.as_bytes(), folder_name).is_ok_and(|new| new.document == wanted).then_some(edited)
 }
 
 /// The file with other instructions.

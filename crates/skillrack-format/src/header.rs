@@ -8,7 +8,7 @@ pub(crate) const STANDARD_KEYS: [&str; 6] =
     ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
 
 /// Keys beyond the standard that real clients act on.
-const EXTENSION_KEYS: [&str; 25] = [
+pub(crate) const EXTENSION_KEYS: [&str; 25] = [
     "agent",
     "argument-hint",
     "arguments",

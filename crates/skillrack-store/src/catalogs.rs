@@ -31,6 +31,7 @@ pub struct SkillUse {
 }
 
 /// The skills that an agent sees at one moment.
+#[derive(Clone)]
 pub struct AgentView {
     /// The agent, or none for all the project's skills.
     pub agent: Option<AgentRecord>,
@@ -38,7 +39,7 @@ pub struct AgentView {
     pub catalog: Catalog,
     /// About how many tokens the instructions of all that a model can find would take.
     pub all_skills_tokens: usize,
-    by_name: HashMap<String, Arc<Cached>>,
+    by_name: Arc<HashMap<String, Arc<Cached>>>,
     changes: i64,
 }
 
@@ -103,8 +104,23 @@ impl Caller {
             .map_err(|error| Error::Damaged(error.to_string()))?
     }
 
+    /// All the project's skills as they were when [`Self::view`] last gave them.
+    pub fn last_view(&self) -> Option<Arc<AgentView>> {
+        self.cache().view(&None)
+    }
+
     /// What an agent that is not saved would see.
     pub async fn trial_view(&self, agent: AgentRecord) -> Result<Arc<AgentView>, Error> {
+        let selection = &agent.config.selection;
+        if agent.id.is_empty()
+            && selection.all
+            && selection.named.iter().all(|named| named.revision.is_none())
+        {
+            return Ok(Arc::new(AgentView {
+                agent: Some(agent),
+                ..AgentView::clone(&*self.view(None).await?)
+            }));
+        }
         let cache = self.cache();
         let mut known = cache.skills.lock().await;
         self.build(&cache, &mut known, Some(agent), None).await
@@ -170,7 +186,13 @@ impl Caller {
             tokio::task::spawn_blocking(index).await.map_err(|error| Error::Damaged(error.to_string()))??;
 
         let all_skills_tokens = catalog.visible().iter().map(Skill::body_tokens).sum();
-        Ok(Arc::new(AgentView { agent, catalog, all_skills_tokens, by_name, changes: self.changes }))
+        Ok(Arc::new(AgentView {
+            agent,
+            catalog,
+            all_skills_tokens,
+            by_name: Arc::new(by_name),
+            changes: self.changes,
+        }))
     }
 }
 

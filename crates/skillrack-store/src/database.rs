@@ -12,10 +12,16 @@ use crate::catalogs::Catalogs;
 use crate::{DEFAULT_PROJECT, Error, new_id, now};
 
 /// In order. One that has been released never changes.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("../migrations/0001_initial.sql"), include_str!("../migrations/0002_web.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("../migrations/0001_initial.sql"),
+    include_str!("../migrations/0002_web.sql"),
+    include_str!("../migrations/0003_scores.sql"),
+];
 /// How many skills one agent may have, unless the operator says otherwise.
 pub const DEFAULT_MOST_SKILLS: usize = 20_000;
+
+/// Well below either database's limit on a statement's arguments.
+pub(crate) const MOST_ARGUMENTS: usize = 500;
 
 pub(crate) type Write = Transaction<'static, Any>;
 

@@ -24,6 +24,7 @@ mod keys;
 mod page;
 mod projects;
 mod runs;
+mod scores;
 mod sessions;
 mod skills;
 mod stamps;
@@ -37,6 +38,7 @@ pub use keys::{Caller, KeyRecord, Role};
 pub use page::{Page, PageRequest};
 pub use projects::{DEFAULT_PROJECT, Project, ProjectRecord};
 pub use runs::{History, Run, RunFilter, RunStatus, Transcript};
+pub use scores::Score;
 pub use sessions::{SESSION_LIFE, Session};
 pub use skills::{
     Draft, Edit, Idempotency, ImportOutcome, Importer, Purged, Revision, SkillFilter, SkillRecord, SkillRef,

@@ -6,13 +6,11 @@ use skillrack_core::markup::{one_line, shorten};
 use skillrack_core::{Message, SEARCH_TOOL};
 use sqlx::AssertSqlSafe;
 
-use crate::database::{Write, places};
+use crate::database::{MOST_ARGUMENTS, Write, places};
 use crate::stamps::small;
 use crate::{Error, Project, Run, SkillUse, Transcript, now};
 
 pub(crate) const DAY: i64 = 86_400_000_000;
-/// Well below either database's limit on a statement's arguments.
-const MOST_IDS: usize = 500;
 
 /// Counts by day. Days with none are left out.
 pub type Daily = BTreeMap<i64, u32>;
@@ -37,7 +35,7 @@ impl Project {
     /// How many runs loaded each of these skills, from a day on.
     pub async fn load_counts(&self, ids: &[&str], since: i64) -> Result<BTreeMap<String, u32>, Error> {
         let mut counts = BTreeMap::new();
-        for ids in ids.chunks(MOST_IDS) {
+        for ids in ids.chunks(MOST_ARGUMENTS) {
             let text = format!(
                 "SELECT skill_id, COUNT(*) FROM loads WHERE project_id = $1 AND skill_id IN ({}) AND day >= $2 GROUP BY skill_id",
                 places(3, ids.len())
@@ -124,7 +122,7 @@ pub(crate) async fn count(
     }
     let passed_over: Vec<_> = ids(run.shown.iter()).difference(&loaded).copied().collect();
     for (ids, loads) in [(passed_over, 0_i64), (loaded.into_iter().collect(), 1)] {
-        for ids in ids.chunks(MOST_IDS) {
+        for ids in ids.chunks(MOST_ARGUMENTS) {
             let text = format!(
                 "INSERT INTO skill_counts SELECT id, project_id, 1, $1 FROM skills WHERE id IN ({}) ON CONFLICT (skill_id) \
                  DO UPDATE SET offers = skill_counts.offers + 1, loads = skill_counts.loads + $1",

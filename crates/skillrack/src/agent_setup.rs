@@ -1,6 +1,7 @@
 //! Builds the agent from flags, the environment and the configuration.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::Duration;
 
 use skillrack_agent::{
@@ -17,10 +18,22 @@ use crate::failure::Misuse;
 use crate::{config, progress, terminal};
 
 #[derive(clap::Args)]
-pub(crate) struct AgentArgs {
+pub(crate) struct ModelArgs {
     /// The model; the providers are `openai`, `anthropic`, `gemini` and `ollama`
     #[arg(long, value_name = "PROVIDER/NAME", env = "SKILLRACK_MODEL")]
     model: Option<String>,
+    /// How many tokens the model can hold
+    #[arg(long, value_name = "N")]
+    context_window: Option<NonZeroUsize>,
+    /// How long the provider may stay silent
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct AgentArgs {
+    #[command(flatten)]
+    model: ModelArgs,
     /// Load this skill before the first turn; repeatable
     #[arg(long = "skill", value_name = "NAME")]
     pub(crate) preloaded: Vec<String>,
@@ -33,18 +46,12 @@ pub(crate) struct AgentArgs {
     /// Ask before each call of these tools
     #[arg(long, value_name = "TOOLS", value_delimiter = ',')]
     approve: Vec<String>,
-    /// How many tokens the model can hold
-    #[arg(long, value_name = "N")]
-    context_window: Option<NonZeroUsize>,
     /// The most model calls in one turn [default: 50]
     #[arg(long, value_name = "N")]
     max_iterations: Option<NonZeroUsize>,
     /// Stop a turn once it has used this many tokens
     #[arg(long, value_name = "N")]
     token_budget: Option<u64>,
-    /// How long the provider may stay silent
-    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..=86_400))]
-    timeout: u64,
     #[command(flatten)]
     skills: SkillArgs,
     #[command(flatten)]
@@ -54,7 +61,7 @@ pub(crate) struct AgentArgs {
 impl AgentArgs {
     /// With `is_live`, the catalog follows the disk from turn to turn.
     pub(crate) async fn build(&self, context: &Context, is_live: bool) -> anyhow::Result<Agent> {
-        let model = self.provider(context)?;
+        let model = self.model.provider(context)?;
         let discovery = context.discovery(&self.skills)?;
         let servers = context.config.mcp_servers.iter().map(|(label, config)| skills_of(label, config));
         let skills = futures::future::join_all(servers).await.concat();
@@ -103,15 +110,7 @@ impl AgentArgs {
     }
 
     fn workspace(&self, context: &Context) -> anyhow::Result<Workspace> {
-        let sandbox = &context.config.sandbox;
-        let mut workspace = Workspace::new(&context.working_dir, self.tools.iter().copied())?
-            .with_network(self.network || sandbox.network);
-        for private in [Some(context.config_path.clone()), config::data_folder().ok()].into_iter().flatten() {
-            workspace = workspace.with_hidden(private);
-        }
-        if let Some(seconds) = sandbox.timeout {
-            workspace = workspace.with_timeout(Duration::from_secs(seconds.get().into()));
-        }
+        let workspace = workspace_in(&context.working_dir, &self.tools, self.network, context)?;
         if workspace.offers(WorkspaceTool::Bash)
             && let Some(problem) = workspace.sandbox_problem()
         {
@@ -121,19 +120,41 @@ impl AgentArgs {
         }
         Ok(workspace)
     }
+}
+
+pub(crate) fn workspace_in(
+    folder: &Path,
+    tools: &[WorkspaceTool],
+    has_network: bool,
+    context: &Context,
+) -> std::io::Result<Workspace> {
+    let sandbox = &context.config.sandbox;
+    let workspace =
+        Workspace::new(folder, tools.iter().copied())?.with_network(has_network || sandbox.network);
+    let private = [Some(context.config_path.clone()), config::data_folder().ok()].into_iter().flatten();
+    let timeout = sandbox.timeout.map(|seconds| Duration::from_secs(seconds.get().into()));
+    Ok(timeout.into_iter().fold(private.fold(workspace, Workspace::with_hidden), Workspace::with_timeout))
+}
+
+impl ModelArgs {
+    pub(crate) fn name<'a>(&'a self, context: &'a Context) -> Option<&'a str> {
+        self.model.as_deref().filter(|model| !model.is_empty()).or(context.config.model.as_deref())
+    }
 
     fn provider(&self, context: &Context) -> Result<Provider, Misuse> {
+        let hint = format!(
+            "Pass `--model PROVIDER/NAME`, set `SKILLRACK_MODEL`, or set `model` in `{}`. \
+         `skillrack use` needs no model: it prints a prompt to paste or pipe.",
+            context.config_path.display()
+        );
+        self.provider_of(
+            self.name(context).ok_or_else(|| Misuse::new("No model is set").with_hint(hint))?,
+            context,
+        )
+    }
+
+    pub(crate) fn provider_of(&self, model: &str, context: &Context) -> Result<Provider, Misuse> {
         let config = &context.config;
-        let model =
-            self.model.as_ref().filter(|model| !model.is_empty()).or(config.model.as_ref()).ok_or_else(
-                || {
-                    Misuse::new("No model is set").with_hint(format!(
-                        "Pass `--model PROVIDER/NAME`, set `SKILLRACK_MODEL`, or set `model` in `{}`. \
-                 `skillrack use` needs no model: it prints a prompt to paste or pipe.",
-                        context.config_path.display()
-                    ))
-                },
-            )?;
         let model: ModelName = model.parse().map_err(Misuse::new)?;
         let endpoint =
             config.providers.get(&model.provider).cloned().unwrap_or_default().with_env(model.provider);

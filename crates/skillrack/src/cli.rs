@@ -7,7 +7,7 @@ use anyhow::Context as _;
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::{
-    chat, check, key, list, mcp, prompt, push, run, search, serve, show, trust, use_skill,
+    chat, check, eval, key, list, mcp, new, pack, prompt, push, run, search, serve, show, trust, use_skill,
 };
 use crate::failure::Misuse;
 
@@ -39,9 +39,15 @@ pub(crate) enum Command {
     Mcp(mcp::Args),
     /// Trust this workspace's skills, settings and `AGENTS.md`
     Trust(trust::Args),
-    /// Check skills against the Agent Skills standard
+    /// Make a skill, with its eval files
+    New(new::Args),
+    /// Check skills against the standard, real clients and common hazards
     Check(check::Args),
-    /// Host skills and agents behind a REST API and an OpenAI-compatible gateway
+    /// Test whether a skill triggers when it should, and whether it helps
+    Eval(eval::Args),
+    /// Write a skill as a reproducible archive
+    Pack(pack::Args),
+    /// Host skills and agents behind a web app, a REST API and an OpenAI-compatible gateway
     Serve(serve::Args),
     /// Create, list and revoke the service's keys
     Key(key::Args),
@@ -88,6 +94,15 @@ impl DatabaseArgs {
     pub(crate) async fn open(&self) -> anyhow::Result<skillrack_store::Store> {
         Ok(skillrack_store::Store::open(&self.location()?).await?)
     }
+}
+
+/// A client for a server, with the key from the environment.
+pub(crate) fn connect(server: &str) -> Result<skillrack_client::Client, Misuse> {
+    let no_key = |_| {
+        Misuse::new("There is no key").with_hint("Set `SKILLRACK_API_KEY` to one from `skillrack key create`")
+    };
+    skillrack_client::Client::new(server, &std::env::var("SKILLRACK_API_KEY").map_err(no_key)?)
+        .map_err(Misuse::new)
 }
 
 /// The text of an argument, or of standard input if it is `-`.

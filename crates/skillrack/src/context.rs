@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context as _;
-use skillrack_core::{Catalog, Discovery, LiveCatalog, Locations, Root, Scope, ToolkitOptions};
+use skillrack_core::{Catalog, Discovery, Found, LiveCatalog, Locations, Root, Scope, Skill, ToolkitOptions};
+use skillrack_format::Rule;
 
 use crate::cli::{BudgetArgs, SkillArgs};
 use crate::config::{self, Config, ProjectConfig};
@@ -60,6 +61,33 @@ impl Context {
             context.project = config::read(&context.workspace.join(config::PROJECT_FILE))?;
         }
         Ok(context)
+    }
+
+    /// The rules that the user or the project allows. CI trusts no workspace, so a project needs trust only to allow a hazard.
+    pub(crate) fn allowed_rules() -> anyhow::Result<Vec<Rule>> {
+        let context = Self::without_project()?;
+        let project: ProjectConfig = config::read(&context.workspace.join(config::PROJECT_FILE))?;
+        let by_project =
+            project.check.allow.into_iter().filter(|rule| !rule.is_hazard() || context.is_trusted());
+        Ok(by_project.chain(context.config.check.allow.clone()).collect())
+    }
+
+    /// The skill at a path, or else the one with that name.
+    pub(crate) fn skill_called(&self, name: &str, args: &SkillArgs) -> anyhow::Result<Skill> {
+        let (is_path, is_here) = (name.contains(['/', '\\']), Found::at(Path::new(name)).is_ok());
+        let catalog = if is_path || (is_here && args.folders.is_empty()) {
+            Catalog::default()
+        } else {
+            self.discovery(args)?.gather()
+        };
+        match catalog.find(name) {
+            Ok(skill) => Ok(skill.clone()),
+            Err(_) if is_path || is_here => Ok(Skill::load(name)?),
+            Err(error) => {
+                self.hint_at_trust(&catalog);
+                Err(Misuse::new(error).into())
+            }
+        }
     }
 
     fn user_paths(&self) -> impl Iterator<Item = PathBuf> {

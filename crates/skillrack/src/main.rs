@@ -11,6 +11,7 @@ mod log;
 mod mcp_clients;
 mod printer;
 mod progress;
+mod question;
 mod signals;
 mod terminal;
 

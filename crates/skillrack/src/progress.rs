@@ -9,12 +9,13 @@ use skillrack_core::Catalog;
 const FEWEST_SKILLS: usize = 500;
 
 pub(crate) fn bar(verb: &'static str, skills: usize) -> ProgressBar {
-    match ProgressStyle::with_template("{msg} skills {bar:30} {human_pos}/{human_len}") {
-        Ok(style) if skills >= FEWEST_SKILLS => {
-            ProgressBar::new(skills as u64).with_style(style).with_message(verb)
-        }
-        _ => ProgressBar::hidden(),
-    }
+    if skills >= FEWEST_SKILLS { steps(format!("{verb} skills"), skills) } else { ProgressBar::hidden() }
+}
+
+pub(crate) fn steps(label: impl Into<std::borrow::Cow<'static, str>>, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {bar:30} {human_pos}/{human_len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(total as u64).with_style(style).with_message(label)
 }
 
 pub(crate) fn index(catalog: &Catalog) -> anyhow::Result<()> {

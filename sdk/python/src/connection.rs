@@ -70,10 +70,15 @@ impl Response {
 
     fn read(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
         let piece = wait(py, async {
-            match &mut *self.body.lock().await {
-                Some(response) => response.chunk().await,
-                None => Ok(None),
+            let mut body = self.body.lock().await;
+            while let Some(response) = &mut *body {
+                // An empty piece would be taken for the end.
+                match response.chunk().await {
+                    Ok(Some(piece)) if piece.is_empty() => {}
+                    piece => return piece,
+                }
             }
+            Ok(None)
         })?;
         Ok(piece.map_err(errors::client)?.unwrap_or_default().into())
     }

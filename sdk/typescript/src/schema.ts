@@ -40,6 +40,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{agentId}/catalog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        /** List the project's active skills, or all that an agent sees, each at the revision in use. */
+        get: operations["agent_get_catalog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{agentId}/disable": {
         parameters: {
             query?: never;
@@ -341,6 +360,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{agentId}/skills/{skillId}/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: string;
+                skillId: string;
+            };
+            cookie?: never;
+        };
+        /** List a skill's scores, newest first. */
+        get: operations["agent_list_scores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{agentId}/skills/{skillId}/unarchive": {
         parameters: {
             query?: never;
@@ -434,6 +473,23 @@ export interface paths {
         put?: never;
         /** Save an earlier version as a new one. Skills keep their current content. */
         post: operations["restore_version"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/catalog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the project's active skills, or all that an agent sees, each at the revision in use. */
+        get: operations["get_catalog"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -615,6 +671,23 @@ export interface paths {
         post?: never;
         /** Delete a run. */
         delete: operations["delete_run"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Store an eval's result with the revision that it tested. */
+        post: operations["add_score"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -849,6 +922,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/skills/{skillId}/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skillId: string;
+            };
+            cookie?: never;
+        };
+        /** List a skill's scores, newest first. */
+        get: operations["list_scores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/skills/{skillId}/unarchive": {
         parameters: {
             query?: never;
@@ -964,6 +1056,22 @@ export interface components {
             /** @description Your own data. */
             metadata?: Record<string, unknown> | null;
         };
+        /** @description A skill that an agent sees. */
+        CatalogEntry: {
+            /** @description The skill's id. */
+            id: string;
+            /**
+             * Format: int32
+             * @description The revision in use.
+             */
+            revision: number;
+            /** @description Its frontmatter as valid YAML, between fences. */
+            frontmatter: string;
+            /** @description The length of its instructions. */
+            bodyBytes: number;
+            /** @description Its files. */
+            files: components["schemas"]["SkillFile"][];
+        };
         /** @description Where to copy a skill. */
         Copies: {
             /** @description 1 to 30 different agents. */
@@ -1074,6 +1182,11 @@ export interface components {
             /** @description Its description. */
             description: string;
         };
+        /**
+         * @description What a score is of.
+         * @enum {string}
+         */
+        Measure: "triggers" | "search_rank" | "outcomes";
         /** @description A name for something new. */
         Named: {
             /** @description The name. */
@@ -1095,6 +1208,29 @@ export interface components {
             name: string;
             /** @description `use`, `read`, `write` or `admin`. */
             role: string;
+        };
+        /** @description An eval's result, to store. */
+        NewScore: {
+            /** @description The skill's name. */
+            skill: string;
+            /** @description The digest of the revision that was tested, which the server must have. */
+            digest: string;
+            /** @description What it is of. */
+            measure: components["schemas"]["Measure"];
+            /** @description The model that was tested. */
+            model?: string | null;
+            /**
+             * Format: double
+             * @description From 0 to 1.
+             */
+            passRate: number;
+            /**
+             * Format: double
+             * @description The same without the skill.
+             */
+            baselinePassRate?: number | null;
+            /** @description The number of runs behind it. */
+            samples: number;
         };
         /** @description A skill of one file. */
         NewSkill: {
@@ -1148,6 +1284,27 @@ export interface components {
                 /** @description When it last changed. */
                 updatedAt: string;
             })[];
+            /** @description Pass it as `cursor` for the rest. It is null at the end. */
+            nextCursor?: string | null;
+        };
+        /** @description Part of a list. */
+        Page_CatalogEntry: {
+            /** @description The items. */
+            data: {
+                /** @description The skill's id. */
+                id: string;
+                /**
+                 * Format: int32
+                 * @description The revision in use.
+                 */
+                revision: number;
+                /** @description Its frontmatter as valid YAML, between fences. */
+                frontmatter: string;
+                /** @description The length of its instructions. */
+                bodyBytes: number;
+                /** @description Its files. */
+                files: components["schemas"]["SkillFile"][];
+            }[];
             /** @description Pass it as `cursor` for the rest. It is null at the end. */
             nextCursor?: string | null;
         };
@@ -1286,6 +1443,39 @@ export interface components {
             nextCursor?: string | null;
         };
         /** @description Part of a list. */
+        Page_Score: {
+            /** @description The items. */
+            data: {
+                /** @description Its id. */
+                id: string;
+                /**
+                 * Format: int32
+                 * @description The revision that was tested.
+                 */
+                revision: number;
+                /** @description `triggers`, `search_rank` or `outcomes`. */
+                measure: string;
+                /** @description The model that was tested. */
+                model?: string | null;
+                /**
+                 * Format: double
+                 * @description From 0 to 1.
+                 */
+                passRate: number;
+                /**
+                 * Format: double
+                 * @description The same without the skill.
+                 */
+                baselinePassRate?: number | null;
+                /** @description The number of runs behind it. */
+                samples: number;
+                /** @description When it was stored. */
+                createdAt: string;
+            }[];
+            /** @description Pass it as `cursor` for the rest. It is null at the end. */
+            nextCursor?: string | null;
+        };
+        /** @description Part of a list. */
         Page_Skill: {
             /** @description The items. */
             data: {
@@ -1406,6 +1596,34 @@ export interface components {
             finishedAt: string;
             /** @description All its messages. Lists leave them out. */
             messages?: Record<string, unknown>[] | null;
+        };
+        /** @description An eval's result. */
+        Score: {
+            /** @description Its id. */
+            id: string;
+            /**
+             * Format: int32
+             * @description The revision that was tested.
+             */
+            revision: number;
+            /** @description `triggers`, `search_rank` or `outcomes`. */
+            measure: string;
+            /** @description The model that was tested. */
+            model?: string | null;
+            /**
+             * Format: double
+             * @description From 0 to 1.
+             */
+            passRate: number;
+            /**
+             * Format: double
+             * @description The same without the skill.
+             */
+            baselinePassRate?: number | null;
+            /** @description The number of runs behind it. */
+            samples: number;
+            /** @description When it was stored. */
+            createdAt: string;
         };
         /** @description Which project skills an agent sees: any that one of these parts selects. */
         Selection: {
@@ -1660,6 +1878,37 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorEnvelope"];
+                };
+            };
+        };
+    };
+    agent_get_catalog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CatalogEntry"];
+                };
             };
             /** @description A failure */
             default: {
@@ -2354,6 +2603,41 @@ export interface operations {
             };
         };
     };
+    agent_list_scores: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                agentId: string;
+                skillId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Score"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorEnvelope"];
+                };
+            };
+        };
+    };
     agent_unarchive_skill: {
         parameters: {
             query?: never;
@@ -2507,6 +2791,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Agent"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorEnvelope"];
+                };
+            };
+        };
+    };
+    get_catalog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CatalogEntry"];
                 };
             };
             /** @description A failure */
@@ -2940,6 +3253,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorEnvelope"];
+                };
+            };
+        };
+    };
+    add_score: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewScore"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Score"];
+                };
             };
             /** @description A failure */
             default: {
@@ -3503,6 +3849,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorEnvelope"];
+                };
+            };
+        };
+    };
+    list_scores: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                skillId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Score"];
                 };
             };
             /** @description A failure */

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use skillrack_core::Skill;
-use skillrack_core::format::Digest;
 
 /// The real folder that holds a skill's files. One that has none is unpacked below `scratch`, at a
 /// path that depends on its name alone, so that the model can be told it beforehand.
@@ -20,20 +19,13 @@ pub(super) async fn folder_of(
     if std::fs::read_to_string(&marker).is_ok_and(|unpacked| unpacked == revision) {
         return Ok(folder);
     }
-    let _ = std::fs::remove_file(&marker).and(std::fs::remove_dir_all(&folder));
-    for (file, digest) in &manifest.files {
-        let bytes = skill.source().read(&file.path).await?;
-        if Digest::of(&bytes) != *digest {
-            return Err(format!("`{}` changed while it was being unpacked", skill.name()).into());
-        }
-        let path = folder.join(file.path.as_str());
-        std::fs::create_dir_all(path.parent().unwrap_or(&folder))?;
-        #[cfg(unix)]
-        let mode = if file.executable || bytes.starts_with(b"#!") { 0o755 } else { 0o644 };
-        std::fs::write(&path, bytes)?;
-        #[cfg(unix)]
-        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(mode))?;
+    let _ = (std::fs::remove_file(&marker), std::fs::remove_dir_all(&folder));
+    let mut bundle = skill.bundle().await?;
+    if bundle.manifest().revision() != manifest.revision() {
+        return Err(format!("`{}` changed while it was being unpacked", skill.name()).into());
     }
+    bundle.files.values_mut().for_each(|file| file.executable |= file.bytes.starts_with(b"#!"));
+    skillrack_core::disk::write_bundle(&folder, &bundle)?;
     std::fs::write(marker, revision)?;
     Ok(folder)
 }

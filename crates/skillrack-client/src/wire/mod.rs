@@ -2,10 +2,12 @@
 
 mod agents;
 mod runs;
+mod scores;
 mod skills;
 
 pub use agents::*;
 pub use runs::*;
+pub use scores::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use skills::*;

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
-use skillrack_format::{Digest, Document, Finding, Parsed, Rule, SKILL_FILE, Strictness, limits};
+use skillrack_format::review::{Remark, Review, Subject};
+use skillrack_format::{
+    Bundle, Digest, Document, File, Finding, Parsed, Rule, SKILL_FILE, SkillPath, Strictness, limits,
+};
 
 use super::scan::{absolute, skill_file_in};
 use crate::skill::{Details, Version};
@@ -47,25 +50,44 @@ impl Found {
         Err(Skipped::new(path, Cause::Unreachable(problem)))
     }
 
-    /// Reads the whole file and checks it. A file that does not load has that one finding.
-    pub fn check(&self, strictness: Strictness) -> Vec<Finding> {
+    /// Reads the skill and reviews it. The standard's rules need only `SKILL.md`.
+    pub fn review(&self, strictness: Strictness) -> Review {
+        let bytes = match SkillFile::read_whole(&self.skill_file) {
+            Ok(bytes) => bytes,
+            Err(finding) => return finding.into(),
+        };
+        let mut bundle =
+            Bundle { files: [(SkillPath::skill_file(), File { bytes, executable: false })].into() };
+        let others = (strictness == Strictness::Extensions)
+            .then(|| Folder::new(self.skill_file.clone()).add_others(&mut bundle));
         let folder_name = self.folder_name();
-        let named_after_skill = !self.kiln_file().is_file() || strictness == Strictness::Standard;
-        match SkillFile::read_whole(&self.skill_file).and_then(|bytes| Document::parse(&bytes, &folder_name))
+        let mut review =
+            Review::of(Subject { must_match: true, ..Subject::new(&bundle, &folder_name) }, strictness);
+        let name = review.header.as_ref().map_or("", |(header, _)| header.name());
+        if name != folder_name
+            && (self.is_link_to(name) || (strictness == Strictness::Extensions && !self.must_match(name)))
         {
-            Ok(parsed) => {
-                let must_match = named_after_skill && !self.is_link_to_namesake(&parsed);
-                let mut findings =
-                    skillrack_format::check(&parsed, must_match.then_some(&folder_name), strictness);
-                if strictness == Strictness::Extensions
-                    && let Err(Error::TooLarge(limit)) = Folder::new(self.skill_file.clone()).list_now()
-                {
-                    findings.push(Finding::new(Rule::TooLarge, 1, limit.to_string()));
-                }
-                findings
-            }
-            Err(finding) => vec![finding],
+            review.remarks.retain(|remark| remark.finding.rule != Rule::NameMismatch);
         }
+        if let Some(Err(error)) = others {
+            // Files that were not read must not be reported as missing.
+            review.remarks.retain(|remark| remark.finding.rule != Rule::BrokenLink);
+            let rule = if matches!(error, Error::TooLarge(_)) { Rule::TooLarge } else { Rule::Unreadable };
+            review.remarks.push(Remark::about("", Finding::new(rule, 1, error.to_string())));
+        }
+        review
+    }
+
+    /// Makes the safe repairs to its `SKILL.md`, and says whether there were any.
+    pub fn fix(&self) -> std::io::Result<bool> {
+        let bytes = SkillFile::read_whole(&self.skill_file).unwrap_or_default();
+        let Some(fixed) = skillrack_format::fix(&bytes, &self.folder_name()) else { return Ok(false) };
+        crate::disk::replace_file(&self.skill_file, &fixed, false).map(|()| true)
+    }
+
+    /// Whether a skill of this name should have its folder's. Kiln names a folder after the skill's id.
+    pub fn must_match(&self, name: &str) -> bool {
+        !self.kiln_file().is_file() && !self.is_link_to(name)
     }
 
     /// Reads the frontmatter alone.
@@ -80,8 +102,7 @@ impl Found {
         let (parsed, body_bytes) =
             read_head(&file, &folder_name).map_err(|finding| skip(Cause::Invalid(finding)))?;
 
-        // Kiln names a folder after the skill's id.
-        let must_match = kiln.is_none() && !self.is_link_to_namesake(&parsed);
+        let must_match = kiln.is_none() && !self.is_link_to(parsed.document.header.name());
         let mut findings = skillrack_format::check_name(&parsed, must_match.then_some(&folder_name));
         findings.extend(parsed.repairs.into_iter().filter(|finding| finding.rule != Rule::YamlAlias));
         let version = Stamp::of(&file.metadata).map_or_else(
@@ -101,13 +122,13 @@ impl Found {
         .into())
     }
 
-    fn folder_name(&self) -> Cow<'_, str> {
+    /// The name of its folder.
+    pub fn folder_name(&self) -> Cow<'_, str> {
         self.skill_file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy()
     }
 
     /// Whether the folder is a link of another name to one that is named after the skill.
-    fn is_link_to_namesake(&self, parsed: &Parsed) -> bool {
-        let name = parsed.document.header.name();
+    fn is_link_to(&self, name: &str) -> bool {
         let target = || self.skill_file.parent()?.read_link().ok();
         self.folder_name() != name && target().is_some_and(|target| target.ends_with(name))
     }

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use async_trait::async_trait;
 use cap_std::fs::Dir;
 use skillrack_format::limits::{self, Tally, TooLarge};
-use skillrack_format::{Digest, FileEntry, Finding, Manifest, Rule, SkillPath};
+use skillrack_format::{Bundle, Digest, FileEntry, Finding, Manifest, Rule, SkillPath};
 
 use super::stamp::Stamp;
 use crate::{Error, Source};
@@ -68,8 +68,17 @@ impl Folder {
         Self { skill_file, digests: Mutex::default() }
     }
 
-    pub(crate) fn list_now(&self) -> Result<Vec<FileEntry>, Error> {
-        self.list(&self.open_root()?)
+    /// Reads every file but `SKILL.md`.
+    pub(crate) fn add_others(&self, bundle: &mut Bundle) -> Result<(), Error> {
+        let root = self.open_root()?;
+        for FileEntry { path, executable, .. } in
+            self.list(&root)?.into_iter().filter(|file| !file.path.is_skill_file())
+        {
+            let (file, metadata) = self.open(&root, &path)?;
+            let bytes = read_within_limit(file, &metadata, &path)?;
+            bundle.files.insert(path, skillrack_format::File { bytes, executable });
+        }
+        Ok(())
     }
 
     fn open_root(&self) -> Result<Dir, Error> {
@@ -120,7 +129,7 @@ impl Folder {
 #[async_trait]
 impl Source for Folder {
     async fn files(&self) -> Result<Vec<FileEntry>, Error> {
-        self.list_now()
+        self.list(&self.open_root()?)
     }
 
     async fn manifest(&self) -> Result<Manifest, Error> {

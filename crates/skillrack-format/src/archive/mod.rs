@@ -5,7 +5,7 @@ mod write;
 
 use std::collections::BTreeSet;
 
-pub use write::write_zip;
+pub use write::{Kind, write, write_zip};
 
 use crate::limits::TooLarge;
 use crate::{Bundle, PathError, SKILL_FILE, SkillPath};

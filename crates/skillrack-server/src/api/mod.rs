@@ -9,6 +9,7 @@ mod files;
 mod imports;
 mod revisions;
 mod runs;
+mod scores;
 mod skills;
 
 pub(crate) use archives::{ArchiveForm, download_skill, read_archive};
@@ -36,8 +37,13 @@ pub(crate) fn routes() -> Routes {
             .merge(archives::routes())
             .merge(revisions::routes())
             .merge(catalogs::routes())
+            .merge(scores::routes())
     };
-    let shared = agents::routes().merge(runs::routes()).merge(imports::routes()).merge(access::routes());
+    let shared = agents::routes()
+        .merge(runs::routes())
+        .merge(imports::routes())
+        .merge(access::routes())
+        .merge(scores::project_routes());
     Routes::new().nest("/v1", shared.merge(skills()).nest("/agents/{agentId}", skills()))
 }
 

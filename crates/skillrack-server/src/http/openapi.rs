@@ -23,7 +23,10 @@ pub(super) fn complete(routes: utoipa::openapi::OpenApi) -> Value {
             }
             operation["responses"]["default"] = failure.clone();
             // The skills routes stand twice: for the project, and for an agent.
-            if path.starts_with("/v1/agents/{agentId}/skills") {
+            if path
+                .strip_prefix("/v1/agents/{agentId}/")
+                .is_some_and(|rest| rest.starts_with("skills") || rest == "catalog")
+            {
                 operation["operationId"] =
                     format!("agent_{}", operation["operationId"].as_str().unwrap_or_default()).into();
             }

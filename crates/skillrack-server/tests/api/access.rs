@@ -12,6 +12,15 @@ async fn every_described_route_needs_a_key() {
         paths.contains(&"/v1/agents/{agentId}/skills/{skillId}/files")
             && paths.contains(&"/v1/chat/completions")
     );
+    let operations = description["paths"]
+        .as_object()
+        .unwrap()
+        .values()
+        .flat_map(|item| item.as_object().unwrap().values());
+    let mut ids = std::collections::HashSet::new();
+    for id in operations.filter_map(|operation| operation["operationId"].as_str()) {
+        assert!(ids.insert(id), "`{id}` names two operations");
+    }
     for path in paths.into_iter().chain(["/metrics", "/openapi.json", "/nowhere"]) {
         assert_eq!(
             refusal(http.get(format!("{}{path}", api.url)).bearer_auth("sr_wrong")).await,

@@ -13,6 +13,7 @@ pub(crate) use select_skills;
 
 mod draft;
 mod import;
+mod lookup;
 mod remove;
 mod write;
 

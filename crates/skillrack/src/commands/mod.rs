@@ -2,9 +2,12 @@
 
 pub(crate) mod chat;
 pub(crate) mod check;
+pub(crate) mod eval;
 pub(crate) mod key;
 pub(crate) mod list;
 pub(crate) mod mcp;
+pub(crate) mod new;
+pub(crate) mod pack;
 pub(crate) mod prompt;
 pub(crate) mod push;
 pub(crate) mod run;
@@ -32,6 +35,9 @@ pub(crate) fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => on_runtime(std::thread::available_parallelism()?.get(), serve::run(&args))?,
         Command::Key(args) => on_runtime(1, key::run(&args))?,
         Command::Check(args) => return check::run(args),
+        Command::Eval(args) => return on_runtime(1, until_terminated(eval::run(args))),
+        Command::New(args) => new::run(args)?,
+        Command::Pack(args) => pack::run(args)?,
         Command::Run(args) => return on_runtime(1, until_terminated(run::run(args))),
         Command::Chat(args) => return on_runtime(1, until_terminated(chat::run(args))),
         Command::List(args) => list::run(&args)?,

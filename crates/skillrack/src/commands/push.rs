@@ -2,12 +2,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
-use skillrack_client::Client;
+
 use skillrack_client::wire::ImportStatus;
 use skillrack_core::Catalog;
 
 use crate::context::existing;
-use crate::failure::Misuse;
+
 use crate::{progress, terminal};
 
 #[derive(clap::Args)]
@@ -26,10 +26,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let key = std::env::var("SKILLRACK_API_KEY").map_err(|_| {
-        Misuse::new("There is no key").with_hint("Set `SKILLRACK_API_KEY` to one from `skillrack key create`")
-    })?;
-    let client = Client::new(&args.server, &key).map_err(Misuse::new)?;
+    let client = crate::cli::connect(&args.server)?;
     let catalog = Catalog::from_folders(existing(std::slice::from_ref(&args.path))?);
     let skipped: Vec<_> = catalog.skipped().iter().filter(|skipped| skipped.cause.is_problem()).collect();
     for skipped in &skipped {

@@ -1,6 +1,5 @@
 //! Changes the user's configuration, keeping its comments and layout.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::Context as _;
@@ -73,13 +72,6 @@ fn edit_skills(
         edited = skillrack_format::normalize_line_ends(&edited).replace('\n', "\r\n");
     }
 
-    // A new file is readable by its owner alone, since it may come to hold keys.
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(edited.as_bytes())?;
-    if let Ok(metadata) = path.metadata() {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(&path).with_context(|| format!("Failed to save `{}`", path.display()))?;
-    Ok(())
+    // It may come to hold keys.
+    Ok(skillrack_core::disk::replace_file(&path, edited.as_bytes(), true)?)
 }

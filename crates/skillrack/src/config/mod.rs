@@ -26,7 +26,15 @@ pub(crate) struct Config {
     pub(crate) providers: BTreeMap<ProviderKind, Endpoint>,
     pub(crate) skills: Skills,
     pub(crate) sandbox: Sandbox,
+    pub(crate) check: Check,
     pub(crate) mcp_servers: BTreeMap<String, ServerConfig>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Check {
+    /// The rules that are not reported.
+    pub(crate) allow: Vec<skillrack_format::Rule>,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,6 +61,7 @@ pub(crate) struct Skills {
 #[serde(default)]
 pub(crate) struct ProjectConfig {
     pub(crate) skills: ProjectSkills,
+    pub(crate) check: Check,
     #[serde(flatten)]
     others: toml::Table,
 }

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use askama::Template;
-use skillrack_core::Skill;
-use skillrack_store::{Caller, NamedSkill, Selection};
+use skillrack_core::format::Header;
+use skillrack_store::{Caller, NamedSkill, Selection, SkillRecord};
 
 use crate::http::Reader;
 use crate::web::fields::PAGE_SIZE;
-use crate::web::skills::list::search;
+use crate::web::skills::search::search;
 use crate::web::{Answer, Fields, Html, Show};
 
 #[derive(Template)]
@@ -24,46 +24,37 @@ pub(in crate::web) struct Picker {
 
 struct Choice {
     named: NamedSkill,
-    skill: Skill,
+    skill: Header,
     is_chosen: bool,
 }
 
 impl Picker {
     pub(in crate::web) async fn new(caller: &Caller, selection: Selection, text: &str) -> Answer<Self> {
-        let view = caller.view(None).await?;
+        let (project, limit) = (&caller.project, usize::from(PAGE_SIZE));
         let mut chosen: HashMap<_, _> =
             selection.named.iter().map(|named| (named.skill.as_str(), named)).collect();
-        let mut choices = Vec::new();
-        for skill in view.catalog.skills().iter().take(if chosen.is_empty() { 0 } else { usize::MAX }) {
-            let named = view.id_of(skill.name()).and_then(|id| chosen.remove(id));
-            choices.extend(named.map(|named| Choice {
-                named: named.clone(),
-                skill: skill.clone(),
-                is_chosen: true,
-            }));
-        }
-        let (limit, listed) = (usize::from(PAGE_SIZE), choices.len());
         let others = match text.trim() {
-            "" => view.catalog.skills().iter().take(limit + listed).cloned().collect(),
-            text => search(&view, text, limit).await?,
+            "" => project.active_skill_ids("", true, limit).await?,
+            text => search(caller, text, limit).await?.ids,
         };
-        for skill in others {
-            // The chosen ones are in the order of their names.
-            if choices[..listed].binary_search_by(|choice| choice.skill.name().cmp(skill.name())).is_err() {
-                let named = NamedSkill {
-                    skill: view.id_of(skill.name()).unwrap_or_default().to_owned(),
-                    revision: None,
-                };
-                choices.push(Choice { named, skill, is_chosen: false });
+        let ids: Vec<_> =
+            selection.named.iter().map(|named| &named.skill).chain(&others).map(String::as_str).collect();
+        let choice = |skill: SkillRecord| {
+            let named = chosen.remove(skill.id.as_str());
+            Choice {
+                is_chosen: named.is_some(),
+                named: named.cloned().unwrap_or(NamedSkill { skill: skill.id, revision: None }),
+                skill: skill.revision.header,
             }
-        }
+        };
+        let choices = project.active_skills(&ids).await?.into_iter().map(choice).collect();
         let absent = selection
             .named
             .iter()
             .filter(|named| chosen.contains_key(named.skill.as_str()))
             .cloned()
             .collect();
-        Ok(Self { selection, choices, absent, total: view.catalog.skills().len() })
+        Ok(Self { selection, choices, absent, total: project.active_skill_count().await? as usize })
     }
 }
 

@@ -100,10 +100,9 @@ pub(super) async fn save(
     let (project, id, expected) = (&caller.project, ids.get("agentId"), fields.expected()?);
     let current = project.agent(id).await?;
     if current.version != expected {
-        let base = project.agent_version(id, expected).await?;
-        let theirs =
-            versions::diff(&versions::skill_names(&*caller.view(None).await?), Some(&base), &current);
-        return Ok(Html::of(&Conflict { noun: "version", current: current.version, theirs }).into_response());
+        let both = [project.agent_version(id, expected).await?, current];
+        let theirs = versions::diff(&versions::skill_names(project, &both).await?, Some(&both[0]), &both[1]);
+        return Ok(Html::of(&Conflict { noun: "version", current: both[1].version, theirs }).into_response());
     }
     let agent = project.update_agent(id, Some(expected), |old| apply(&service, &fields, old)).await?;
     Ok(Done::to(format!("agents/{id}")).saying(format!("Saved as version {}", agent.version)).into_response())

@@ -1,9 +1,9 @@
 //! An agent's versions, and what each changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
-use skillrack_store::{AgentConfig, AgentRecord, AgentView, NamedSkill, PageRequest};
+use skillrack_store::{AgentConfig, AgentRecord, NamedSkill, PageRequest, Project};
 
 use super::in_tabs;
 use super::settings::model_of;
@@ -14,7 +14,7 @@ use crate::web::{Answer, Done, Fields, Html, Page, Pager, Show};
 const PER_PAGE: u16 = 10;
 
 /// Skills' names by their ids.
-type Names<'a> = HashMap<&'a str, &'a str>;
+type Names = HashMap<String, String>;
 
 #[derive(Template)]
 #[template(path = "agents/versions.html")]
@@ -24,11 +24,17 @@ struct Versions<'a> {
     pager: Pager,
 }
 
-pub(super) fn skill_names(view: &AgentView) -> Names<'_> {
-    view.catalog.skills().iter().filter_map(|skill| Some((view.id_of(skill.name())?, skill.name()))).collect()
+pub(super) async fn skill_names(project: &Project, versions: &[AgentRecord]) -> Answer<Names> {
+    let ids: BTreeSet<_> = versions
+        .iter()
+        .flat_map(|agent| &agent.config.selection.named)
+        .map(|named| named.skill.as_str())
+        .collect();
+    let skills = project.active_skills(&Vec::from_iter(ids)).await?;
+    Ok(skills.into_iter().map(|skill| (skill.id, skill.revision.header.name().to_owned())).collect())
 }
 
-pub(super) fn diff(names: &Names<'_>, old: Option<&AgentRecord>, new: &AgentRecord) -> Diff {
+pub(super) fn diff(names: &Names, old: Option<&AgentRecord>, new: &AgentRecord) -> Diff {
     Diff::between(
         &old.map(|old| as_text(names, &old.config)).unwrap_or_default(),
         &as_text(names, &new.config),
@@ -36,10 +42,10 @@ pub(super) fn diff(names: &Names<'_>, old: Option<&AgentRecord>, new: &AgentReco
 }
 
 /// One line for each setting that is set.
-fn as_text(names: &Names<'_>, config: &AgentConfig) -> String {
+fn as_text(names: &Names, config: &AgentConfig) -> String {
     let skill = |NamedSkill { skill, revision }: &NamedSkill| {
         let pin = revision.map(|number| format!(", at revision {number}")).unwrap_or_default();
-        ("Skill", format!("{}{pin}", names.get(skill.as_str()).copied().unwrap_or(skill)))
+        ("Skill", format!("{}{pin}", names.get(skill).unwrap_or(skill)))
     };
     let settings = [
         ("Name", config.name.clone()),
@@ -63,13 +69,14 @@ fn as_text(names: &Names<'_>, config: &AgentConfig) -> String {
 }
 
 pub(super) async fn list(Reader(caller): Reader, ids: Ids, fields: Fields) -> Answer<Page> {
-    let (agent, view) = (caller.project.agent(ids.get("agentId")).await?, caller.view(None).await?);
+    let agent = caller.project.agent(ids.get("agentId")).await?;
     // The last row is compared with one more.
     let page = caller
         .project
         .agent_versions(&agent.id, &PageRequest { limit: PER_PAGE + 1, ..fields.page() })
         .await?;
-    let (names, shown) = (skill_names(&view), page.items.iter().enumerate().take(PER_PAGE.into()));
+    let names = skill_names(&caller.project, &page.items).await?;
+    let shown = page.items.iter().enumerate().take(PER_PAGE.into());
     let rows: Vec<_> =
         shown.map(|(place, version)| (version, diff(&names, page.items.get(place + 1), version))).collect();
     let next = rows

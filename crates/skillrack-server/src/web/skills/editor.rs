@@ -1,15 +1,13 @@
-//! The forms that write a skill and its files, and their findings.
+//! The forms that write a skill and its files.
 
 use askama::Template;
-use skillrack_core::format::{
-    self, Document, File, Finding, Header, Level, SkillName, SkillPath, Strictness, edit,
-};
+use skillrack_core::format::{Document, File, Finding, Header, SkillName, SkillPath, edit};
 use skillrack_store::{Draft, Error, Project, SkillRecord};
 
 use super::save::save_over;
 use super::{path_in, text_of};
 use crate::http::{ApiError, Ids, Writer};
-use crate::web::{Answer, Done, Fields, Html, Page};
+use crate::web::{Answer, Done, Fields, Page};
 
 #[derive(Template)]
 #[template(path = "skills/editor.html")]
@@ -38,23 +36,8 @@ struct FileEditor<'a> {
     text: &'a str,
 }
 
-#[derive(Template)]
-#[template(path = "skills/findings.html")]
-pub(super) struct FindingList {
-    pub(super) findings: Vec<Finding>,
-    /// Whether the reader has the whole file before them.
-    pub(super) has_lines: bool,
-    /// Whether to say so if there are none.
-    pub(super) praises: bool,
-}
-
-pub(super) fn check(bytes: &[u8], name: &str) -> Vec<Finding> {
-    Document::parse(bytes, name)
-        .map_or_else(|finding| vec![finding], |parsed| format::check(&parsed, None, Strictness::Extensions))
-}
-
 /// The `SKILL.md` that the three fields make, out of an existing one if there is one.
-fn compose(fields: &Fields, old: Option<(&str, &[u8])>) -> Result<Vec<u8>, Finding> {
+pub(super) fn compose(fields: &Fields, old: Option<(&str, &[u8])>) -> Result<Vec<u8>, Finding> {
     let (name, description, body) =
         (fields.one("name").trim(), fields.one("description").trim(), fields.one("instructions"));
     let Some((old_name, bytes)) = old else {
@@ -71,45 +54,13 @@ fn compose(fields: &Fields, old: Option<(&str, &[u8])>) -> Result<Vec<u8>, Findi
     edit::set_body(&bytes, old_name, body)
 }
 
-async fn composed_over(
+pub(super) async fn composed_over(
     project: &Project,
     skill: &SkillRecord,
     fields: &Fields,
 ) -> Answer<Result<Vec<u8>, Finding>> {
     let bytes = project.file(&skill.revision, &SkillPath::skill_file()).await?;
     Ok(compose(fields, Some((skill.revision.header.name(), &bytes))))
-}
-
-pub(super) async fn findings(Writer(caller): Writer, fields: Fields) -> Answer<Html> {
-    let has_lines = fields.all("text").next().is_some();
-    let skill = match fields.given("skill") {
-        Some(id) => Some(
-            caller
-                .project
-                .skill(skillrack_store::SkillRef { id, agent_id: None, expected: None }, None)
-                .await?,
-        ),
-        None => None,
-    };
-    let bytes = match &skill {
-        _ if has_lines => Ok(fields.one("text").into()),
-        Some(skill) => composed_over(&caller.project, skill, &fields).await?,
-        // What is not typed yet is not wrong yet.
-        None if fields.one("name").trim().is_empty() => return Ok(Html::default()),
-        None if fields.one("description").trim().is_empty() => {
-            let fault = fields.one("name").trim().parse::<SkillName>().err();
-            let findings = fault.map(|fault| Finding::new(format::Rule::InvalidName, 1, fault.to_string()));
-            return Ok(Html::of(&FindingList {
-                findings: findings.into_iter().collect(),
-                has_lines,
-                praises: false,
-            }));
-        }
-        None => compose(&fields, None),
-    };
-    let name = skill.as_ref().map_or("", |skill| skill.revision.header.name());
-    let findings = bytes.map_or_else(|finding| vec![finding], |bytes| check(&bytes, name));
-    Ok(Html::of(&FindingList { findings, has_lines, praises: true }))
 }
 
 pub(super) async fn new(Writer(caller): Writer, fields: Fields) -> Answer<Page> {

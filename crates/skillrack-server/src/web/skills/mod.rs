@@ -3,10 +3,13 @@
 mod actions;
 mod editor;
 mod examples;
+mod findings;
 mod history;
 pub(super) mod list;
 mod page;
 mod save;
+mod scores;
+pub(super) mod search;
 mod tree;
 
 use askama::Template;
@@ -31,6 +34,7 @@ pub(super) fn routes() -> Routes {
         .route("/revisions", get(history::list))
         .route("/revisions/{number}", get(history::changes).post(actions::roll_back))
         .route("/runs", get(runs))
+        .route("/scores", get(scores::page))
         .route("/upload", post(actions::replace))
         .route("/clone", post(actions::clone))
         .route("/copies", post(actions::copy))
@@ -39,7 +43,7 @@ pub(super) fn routes() -> Routes {
     Routes::new()
         .route("/skills", get(list::page))
         .route("/skills/new", get(editor::new).post(editor::create))
-        .route("/skills/findings", post(editor::findings))
+        .route("/skills/findings", post(findings::as_typed))
         .route("/skills/upload", post(actions::upload))
         .route("/skills/examples", post(examples::add))
         .nest("/skills/{skillId}", one)

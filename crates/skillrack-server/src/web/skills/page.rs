@@ -3,12 +3,13 @@
 use askama::Template;
 use axum::http::header;
 use axum::response::IntoResponse;
-use skillrack_core::format::{Document, Finding, SkillPath, Value};
+use skillrack_core::format::{Document, SkillPath, Value};
 use skillrack_core::{Toolkit, estimate_tokens};
 use skillrack_store::{Revision, SkillRecord};
 
+use super::findings::{self, FindingList};
 use super::tree::{Step, walk};
-use super::{address, editor, in_tabs, path_in, text_of};
+use super::{address, in_tabs, path_in, text_of};
 use crate::http::{Ids, Reader};
 use crate::web::markdown::{self, Place};
 use crate::web::show::in_url;
@@ -23,7 +24,7 @@ struct Files<'a> {
     asked: Option<u32>,
     path: &'a SkillPath,
     content: Content,
-    findings: editor::FindingList,
+    findings: FindingList,
 }
 
 enum Content {
@@ -68,17 +69,17 @@ pub(super) async fn page(Reader(caller): Reader, ids: Ids, fields: Fields) -> An
         let place = Place { path: &path, files: &skill.revision.manifest, address_of: &address_of };
         Content::Markdown(markdown::render(text, Some(&place)))
     };
-    let mut findings = Vec::<Finding>::new();
+    let mut remarks = Vec::new();
     let content = match text {
         Some(text) if path.is_skill_file() => {
-            findings = editor::check(text.as_bytes(), name);
+            remarks = findings::review(project, Some(&skill), None).await?;
             rendered(&Document::parse(text.as_bytes(), name).map_or(text, |parsed| parsed.document.body))
         }
         Some(text) if path.is_markdown() => rendered(&text),
         Some(text) => Content::Text(text),
         None => Content::Binary,
     };
-    let findings = editor::FindingList { findings, has_lines: true, praises: false };
+    let findings = FindingList { remarks, has_lines: true, praises: false };
     let files = Html::of(&Files {
         skill: &skill,
         latest: latest.revision.number,
