@@ -1,6 +1,8 @@
 //! The real binary, run with a home folder of its own.
 
+mod authoring;
 mod chat;
+mod eval;
 mod machine;
 mod mcp;
 mod reading;

@@ -86,13 +86,16 @@ fn check_reports_file_line_and_rule() {
     assert_snapshot!(machine.run(&["check", "--spec"]).all(), @r"
     exit 1
     demo/SKILL.md:3: error[invalid-yaml]: `description` is not valid YAML unless it is quoted as one value
+         3 | description: Use when: asked
       help: Write `key: value`, indent with spaces, and quote values that hold punctuation
     demo/SKILL.md:4: error[unknown-key]: `model` is not a key of the standard
+         4 | model: big
       help: Move the key under `metadata`
     -- stderr
     Checked 1 skill: 2 errors, 0 warnings
     ");
-    assert_eq!(machine.run(&["check", "--json"]).json()["findings"].as_array().unwrap().len(), 1);
+    let findings = &machine.run(&["check", "--json"]).json()["findings"];
+    assert_eq!([&findings[0]["rule"], &findings[1]["rule"]], ["invalid-yaml", "vague-description"]);
 }
 
 #[test]
