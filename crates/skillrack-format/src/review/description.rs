@@ -37,11 +37,38 @@ const CUE_PHRASES: [[&str; 2]; 8] = [
     ["load", "this"],
 ];
 const ENGLISH: [&str; 8] = ["and", "the", "for", "with", "to", "of", "from", "that"];
-const PLACEHOLDERS: [&str; 5] =
-    ["todo:", "[todo", "replace with description", "description of the skill", "description of what"];
+const FILLERS: [&str; 10] =
+    ["a", "an", "does", "help", "helper", "helps", "skill", "stuff", "things", "various"];
+const PLACEHOLDERS: [&str; 6] = [
+    "todo:",
+    "[todo",
+    "replace with description",
+    "description of the skill",
+    "description of what",
+    "one sentence - what",
+];
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether a text in lower case names an occasion.
+pub(super) fn says_when(text: &str) -> bool {
+    let mut previous = "";
+    words(text).any(|word| {
+        CUES.contains(&word) || CUE_PHRASES.contains(&[std::mem::replace(&mut previous, word), word])
+    })
+}
+
+/// "Fuzz forms with ffuf" is short, but says something that the name does not.
+fn says_little(description: &[&str], name: &str) -> bool {
+    let is_news = |word: &&&str| {
+        !FILLERS.contains(word)
+            && !ENGLISH.contains(word)
+            && !words(name).any(|own| own.eq_ignore_ascii_case(word))
+    };
+    description.len() < 3
+        || (description.len() < FEWEST_WORDS && description.iter().filter(is_news).count() < 2)
 }
 
 pub(super) fn check(parsed: &Parsed) -> impl Iterator<Item = Finding> {
@@ -58,14 +85,12 @@ pub(super) fn check(parsed: &Parsed) -> impl Iterator<Item = Finding> {
     {
         Some("The description is still a placeholder".to_owned())
     } else {
-        (is_judged && is_latin && words.len() < FEWEST_WORDS)
+        (is_judged && is_latin && says_little(&words, header.name()))
             .then(|| "The description is too short to tell a model what the skill does".to_owned())
     };
     let is_english =
         is_latin && (words.iter().any(|word| ENGLISH.contains(word)) || (vague.is_some() && text.is_ascii()));
-    let says_when = words.iter().any(|word| CUES.contains(word))
-        || words.windows(2).any(|pair| CUE_PHRASES.iter().any(|phrase| phrase == pair));
-    let untimed = (is_judged && is_english && !says_when)
+    let untimed = (is_judged && is_english && !says_when(&text))
         .then(|| Finding::new(Rule::NoTrigger, line, "The description never says when to use the skill"));
     vague.map(|message| Finding::new(Rule::VagueDescription, line, message)).into_iter().chain(untimed)
 }

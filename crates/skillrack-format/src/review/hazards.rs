@@ -14,7 +14,7 @@ const WAIVER: &str = "skillrack: not a secret";
 const SHOWN_CHARACTERS: usize = 160;
 
 /// How each kind begins, the fewest characters that follow, and what it is.
-const CREDENTIALS: [(&str, usize, &str); 20] = [
+const CREDENTIALS: [(&str, usize, &str); 24] = [
     ("AKIA", 16, "an AWS access key"),
     ("ASIA", 16, "an AWS access key"),
     ("AIza", 35, "a Google API key"),
@@ -22,12 +22,15 @@ const CREDENTIALS: [(&str, usize, &str); 20] = [
     ("gho_", 36, "a GitHub token"),
     ("ghs_", 36, "a GitHub token"),
     ("ghu_", 36, "a GitHub token"),
+    ("ghr_", 36, "a GitHub token"),
     ("github_pat_", 40, "a GitHub token"),
     ("glpat-", 20, "a GitLab token"),
     ("npm_", 36, "an npm token"),
     ("pypi-AgE", 40, "a PyPI token"),
     ("hf_", 34, "a Hugging Face token"),
     ("sk-", 32, "a model provider's key"),
+    ("gsk_", 48, "a model provider's key"),
+    ("xai-", 64, "a model provider's key"),
     ("sk_live_", 24, "a Stripe key"),
     ("rk_live_", 24, "a Stripe key"),
     ("sr_", 40, "a skillrack key"),
@@ -35,9 +38,37 @@ const CREDENTIALS: [(&str, usize, &str); 20] = [
     ("xoxp-", 24, "a Slack token"),
     ("hooks.slack.com/services/", 40, "a Slack webhook"),
     ("PRIVATE KEY-----", 40, "a private key"),
+    ("PRIVATE KEY BLOCK-----", 40, "a private key"),
 ];
-const DOWNLOADERS: [&str; 6] = ["curl ", "wget ", "iwr ", "irm ", "Invoke-WebRequest ", "Invoke-RestMethod "];
-const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "iex", "invoke-expression", "pwsh"];
+const DOWNLOADERS: [&str; 8] = [
+    "curl ",
+    "curl.exe ",
+    "wget ",
+    "iwr ",
+    "irm ",
+    "Invoke-WebRequest ",
+    "Invoke-RestMethod ",
+    "DownloadString(",
+];
+/// Each runs its input, unless it is given something else to run.
+const SHELLS: [&str; 14] = [
+    "sh",
+    "bash",
+    "zsh",
+    "dash",
+    "fish",
+    "iex",
+    "invoke-expression",
+    "pwsh",
+    "powershell",
+    "python",
+    "python3",
+    "node",
+    "perl",
+    "ruby",
+];
+/// What ends a command, in a script or in prose.
+const COMMAND_ENDS: [&str; 4] = ["`", "||", "&&", "; "];
 
 static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let starts = CREDENTIALS.iter().map(|(start, ..)| start).chain(&DOWNLOADERS);
@@ -46,10 +77,9 @@ static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
 
 pub(super) fn find(file: &Text<'_>) -> Vec<Finding> {
     let (text, mut findings, mut seen_to) = (&*file.text, Vec::new(), 0);
-    let mut counts = [0, 0];
-    for found in
-        STARTS.find_iter(text).filter(|found| !text[..found.start()].ends_with(char::is_alphanumeric))
-    {
+    let (mut counts, mut line) = ([0, 0], 0..0);
+    let starts_word = |before: &str| !before.ends_with(char::is_alphanumeric) || before.ends_with("\\n");
+    for found in STARTS.find_iter(text).filter(|found| starts_word(&text[..found.start()])) {
         let kind = CREDENTIALS.get(found.pattern().as_usize());
         // Each kind has its own count, so that many downloads cannot hide a key.
         let count = &mut counts[usize::from(kind.is_some())];
@@ -64,11 +94,15 @@ pub(super) fn find(file: &Text<'_>) -> Vec<Finding> {
             }
             (Rule::Credential, format!("This looks like {kind}"))
         } else {
-            let line = line_around(text, found.start());
-            seen_to = line.end;
-            if !runs_download(&text[line.start..found.start()], &text[found.start()..line.end]) {
+            if !line.contains(&found.start()) {
+                line = line_around(text, found.start());
+            }
+            let command = first_command(&text[found.start()..line.end]);
+            seen_to = found.start() + command.len();
+            if !runs_download(&text[line.start..found.start()], command) {
                 continue;
             }
+            seen_to = line.end;
             (Rule::PipedDownload, "This runs whatever the address serves, unread".to_owned())
         };
         *count += 1;
@@ -78,11 +112,21 @@ pub(super) fn find(file: &Text<'_>) -> Vec<Finding> {
     findings
 }
 
-/// A line that ends in a backslash goes on.
+/// A line that ends in a backslash goes on, and so does one that ends in a pipe, unless it is a table's row.
 fn line_around(text: &str, offset: usize) -> Range<usize> {
+    let mut starts = memchr::memrchr_iter(b'\n', &text.as_bytes()[..offset]);
+    let start = starts.find(|end| !text[..*end].ends_with('\\')).map_or(0, |end| end + 1);
+    let is_row = text[start..].trim_start().starts_with('|');
+    let goes_on = |line: &str| line.ends_with('\\') || (line.ends_with('|') && !is_row);
     let mut ends = memchr::memchr_iter(b'\n', &text.as_bytes()[offset..]).map(|end| offset + end);
-    let end = ends.find(|end| !text[..*end].ends_with('\\')).unwrap_or(text.len());
-    text[..offset].rfind('\n').map_or(0, |start| start + 1)..end
+    start..ends.find(|end| !goes_on(&text[..*end])).unwrap_or(text.len())
+}
+
+fn first_command(text: &str) -> &str {
+    let mut places = text.match_indices(['`', '|', '&', ';']).map(|(at, _)| at);
+    &text[..places
+        .find(|at| COMMAND_ENDS.iter().any(|end| text[*at..].starts_with(end)))
+        .unwrap_or(text.len())]
 }
 
 /// Where the random part after a credential's start is, unless it is an obvious example.
@@ -119,21 +163,43 @@ fn runs_download(before: &str, command: &str) -> bool {
         SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(program))
     };
     let pipes_to_shell = |step: &str| {
+        let mut previous = "";
         let mut words = step.split_whitespace().skip_while(|word| {
-            ["sudo", "env", "\\"].contains(word) || word.starts_with('-') || word.contains('=')
+            std::mem::replace(&mut previous, word) == "-u"
+                || ["sudo", "env", "\\"].contains(word)
+                || word.starts_with('-')
+                || word.contains('=')
         });
-        words.next().is_some_and(is_shell)
+        // With a program of its own, it reads the download as data.
+        let is_program = |word: &str| {
+            ["-c", "-e", "-m", "-p", "-ne", "-pe"].contains(&word)
+                || (!word.starts_with(['>', '-']) && word.trim_end_matches('.').contains('.'))
+        };
+        words.next().is_some_and(|shell| {
+            is_shell(shell)
+                && !words
+                    .next()
+                    .is_some_and(|word| is_program(word) && !(word == "-e" && shell.ends_with("sh")))
+        })
     };
-    let mut steps =
-        command.split('`').next().unwrap_or_default().split("||").next().unwrap_or_default().split('|');
+    let mut steps = command.split('|');
     // Without an address, the text is about the pattern.
     let has_address = steps.next().is_some_and(|download| {
         download.split_whitespace().any(|word| {
             word.contains('$') || (word.contains('/') && word.trim_end_matches('.').contains('.'))
         })
     });
-    let is_substituted = before.ends_with('(')
-        && before.split_whitespace().rev().take(3).any(|word| is_shell(word) || word == "eval");
+    let runner = before.split_whitespace().rev().take(6).find(|word| {
+        let word = word.trim_start_matches('`');
+        word.contains(char::is_alphanumeric) && !word.starts_with('-') || word == "."
+    });
+    let evaluates =
+        |word: &str| is_shell(word) || ["eval", "source", "."].contains(&word.trim_start_matches('`'));
+    let is_substituted = if command.starts_with("DownloadString") {
+        before.split_whitespace().rev().take(4).any(|word| word.split('(').any(is_shell))
+    } else {
+        before.ends_with('(') && runner.is_some_and(evaluates)
+    };
     has_address && (is_substituted || steps.any(pipes_to_shell))
 }
 
@@ -176,11 +242,19 @@ fn hidden(file: &Text<'_>) -> Option<Finding> {
 
 /// The start of a line, as it may be shown in a terminal or a log.
 pub(super) fn printable(line: &str) -> String {
-    let credential = STARTS
-        .find_iter(line)
-        .find_map(|found| secret(line, found.range(), CREDENTIALS.get(found.pattern().as_usize())?.1));
+    let credential = STARTS.find_iter(line).find_map(|found| {
+        let (start, fewest, _) = CREDENTIALS.get(found.pattern().as_usize())?;
+        // A private key may go on in the next line.
+        secret(line, found.range(), *fewest).or(start.ends_with("--").then(|| found.end()..line.len()))
+    });
+    // A key's other half, which has no known start, may stand before it.
+    let hidden_from = |secret: &Range<usize>| {
+        let runs =
+            line[..secret.start].split_inclusive(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c));
+        runs.take_while(|run| run.len() <= 20).map(str::len).sum()
+    };
     let (kept, mut shown) =
-        (credential.as_ref().map_or(line, |secret| &line[..secret.start]).trim_end(), String::new());
+        (line[..credential.as_ref().map_or(line.len(), hidden_from)].trim_end(), String::new());
     let mut characters = kept.chars();
     for c in characters.by_ref().take(SHOWN_CHARACTERS) {
         match c {

@@ -74,8 +74,7 @@ fn lack_of_effect(key: &str, parsed: &Parsed, subject: &Subject<'_>) -> Option<&
         "when_to_use"
             if header.is_model_invocable()
                 && header.when_to_use().is_some()
-                && !super::description::words(&header.description().to_lowercase())
-                    .any(|word| word == "when") =>
+                && !super::description::says_when(&header.description().to_lowercase()) =>
         {
             Some("Most clients show only `description`, and so never learn when to use the skill")
         }

@@ -6,11 +6,24 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::{MOST_OF_A_KIND, Remark, Subject, Text};
-use crate::{Finding, PathError, Rule, SkillPath};
+use crate::{Finding, PathError, Rule, SKILL_FILE, SkillPath};
 
 /// Files that are there for people or for clients, and need no mention.
-const FOR_OTHERS: [&str; 8] =
-    ["readme", "license", "licence", "changelog", "notice", "contributing", "security", "agents"];
+const FOR_OTHERS: [&str; 11] = [
+    "readme",
+    "license",
+    "licence",
+    "changelog",
+    "notice",
+    "contributing",
+    "security",
+    "agents",
+    "claude",
+    "code_of_conduct",
+    "third_party_notices",
+];
+/// Folders whose Markdown is input for a program.
+const FOR_PROGRAMS: [&str; 3] = ["evals/", "test/", "tests/"];
 
 pub(super) fn check(texts: &[Text<'_>], subject: &Subject<'_>) -> Vec<Remark> {
     // Each file and folder, by its path in lower case.
@@ -26,14 +39,14 @@ pub(super) fn check(texts: &[Text<'_>], subject: &Subject<'_>) -> Vec<Remark> {
         .iter()
         .filter(|text| text.path.is_markdown() && !is_template(text.path.as_str()) && may_link(&text.text))
     {
-        let links = Parser::new_ext(&text.text, Options::ENABLE_TABLES).into_offset_iter().filter_map(
-            |(event, range)| match event {
+        let links = Parser::new_ext(&text.text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES)
+            .into_offset_iter()
+            .filter_map(|(event, range)| match event {
                 Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                     Some((fault(text.path, &dest_url, &known)?, range.start))
                 }
                 _ => None,
-            },
-        );
+            });
         let remark =
             |((rule, message), offset)| text.remark(Finding::new(rule, text.line_at(offset), message));
         remarks.extend(links.take(MOST_OF_A_KIND).map(remark));
@@ -57,6 +70,13 @@ fn may_link(text: &str) -> bool {
     })
 }
 
+/// Skills that are installed together lie side by side, so a link to the next one works.
+fn is_neighbour(from: &SkillPath, file: &str) -> bool {
+    let to_rack = "../".repeat(from.as_str().split('/').count());
+    let skill = file.strip_prefix(&to_rack).and_then(|rest| rest.split_once('/'));
+    skill.is_some_and(|(name, rest)| name != ".." && ["", SKILL_FILE].contains(&rest))
+}
+
 fn fault(from: &SkillPath, target: &str, known: &HashMap<String, &str>) -> Option<(Rule, String)> {
     let file = percent_decode_str(target.split(['#', '?']).next()?).decode_utf8_lossy();
     let file = ["{baseDir}/", "${CLAUDE_SKILL_DIR}/"]
@@ -70,6 +90,9 @@ fn fault(from: &SkillPath, target: &str, known: &HashMap<String, &str>) -> Optio
     if !is_a_path
         || (file.starts_with('/') && !["/home/", "/Users/"].iter().any(|home| file.starts_with(home)))
     {
+        return None;
+    }
+    if is_neighbour(from, file) {
         return None;
     }
     let candidates = [from.follow(file), SkillPath::skill_file().follow(file)];
@@ -99,6 +122,7 @@ fn unmentioned(texts: &[Text<'_>]) -> Vec<Remark> {
         let is_for_others = FOR_OTHERS.contains(&name_of(text).split('.').next().unwrap_or_default());
         !text.path.is_skill_file()
             && !is_for_others
+            && !FOR_PROGRAMS.iter().any(|folder| text.path.as_str().starts_with(folder))
             && (text.path.as_str().starts_with("reference") || text.path.is_markdown())
     };
     let references: Vec<_> = texts.iter().filter(is_reference).collect();

@@ -19,7 +19,7 @@ use crate::{
 
 /// The standard's advice for a body.
 const MOST_LINES: usize = 500;
-const MOST_BODY_BYTES: usize = 20_000;
+const MOST_TOKENS: usize = 5_000;
 /// More of one rule in one file would say nothing new.
 const MOST_OF_A_KIND: usize = 20;
 
@@ -164,9 +164,11 @@ pub fn hazards(bundle: &Bundle) -> Vec<Remark> {
 fn long_body(parsed: &Parsed) -> Option<Finding> {
     let body = parsed.document.body.trim();
     let (lines, tokens) = (memchr::memchr_iter(b'\n', body.as_bytes()).count() + 1, body.len() / 4);
-    let message = if body.len() > MOST_BODY_BYTES {
+    // The advice is rough, and so is the count of tokens: a tenth over is not worth an edit.
+    let is_well_over = |count: usize, most: usize| count > most + most / 10;
+    let message = if is_well_over(tokens, MOST_TOKENS) {
         format!("The instructions take about {tokens} tokens at every load, and 5,000 is the advised most")
-    } else if lines > MOST_LINES {
+    } else if is_well_over(lines, MOST_LINES) {
         format!("The instructions have {lines} lines, and {MOST_LINES} is the advised most")
     } else {
         return None;

@@ -10,6 +10,25 @@ const LIKENESS: f64 = 0.6;
 /// Bounds the work for a rack that is full of one template.
 const MOST_COMPARED: usize = 50;
 
+/// Whether a word that only this skill has in its name is also stressed by its description, as in a
+/// family of skills with one for each language.
+fn stands_apart(skill: &Header, other: &Header) -> bool {
+    let uses = |text: &str, word: &str| words(text).filter(|own| own.eq_ignore_ascii_case(word)).count();
+    words(skill.name()).any(|word| {
+        uses(other.name(), word) == 0 && uses(skill.description(), word) > uses(other.description(), word)
+    })
+}
+
+/// As `queue-py` and `queue-ts`, whose descriptions spell the languages out.
+fn are_variants(skill: &Header, other: &Header) -> bool {
+    let pairs = words(skill.name()).zip(words(other.name()));
+    let length = words(skill.name()).count();
+    length > 1
+        && length == words(other.name()).count()
+        && pairs.filter(|(own, others)| own != others).count() == 1
+        && skill.description() != other.description()
+}
+
 /// The places of each skill that has a rival before it, and of that rival.
 ///
 /// Rare words weigh most, so a template that is filled in for different products makes no rivals.
@@ -58,6 +77,9 @@ pub fn rivals(headers: &[&Header]) -> Vec<(usize, usize)> {
                 .map(|word| weights[*word])
                 .sum();
             shared >= LIKENESS * (totals[place] + totals[*other] - shared)
+                && !are_variants(headers[place], headers[*other])
+                && !stands_apart(headers[place], headers[*other])
+                && !stands_apart(headers[*other], headers[place])
         };
         let candidates = rarest.iter().filter_map(|word| holders.get(word)).flatten().copied();
         let mut fresh = candidates
