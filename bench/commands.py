@@ -1,6 +1,7 @@
 """Trials that time a whole command."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from bench.launcher import Command, Launcher, TrialError
@@ -21,3 +22,9 @@ def naming(command: Command, rack: Rack, at_least: int | None = None, cwd: Path 
         return seconds
 
     return trial
+
+
+def checking(command: Command, rack: Rack) -> Trial:
+    """A checker, which names only the skills that it finds fault with, and may then exit with 1."""
+    trial = naming(command, rack, at_least=max(1, len(rack.names) // 10))
+    return lambda launcher: trial(replace(launcher, statuses=(0, 1)))

@@ -12,6 +12,7 @@ from typing import IO
 Command = Sequence[str | Path]
 
 QUIET = {
+    "AGNIX_TELEMETRY": "0",
     "DISABLE_TELEMETRY": "1",
     "DO_NOT_TRACK": "1",
     "FASTMCP_CHECK_FOR_UPDATES": "off",

@@ -58,5 +58,5 @@ def measure(row: Row, launcher: Launcher, runs: int) -> list[Result]:
 def peak_megabytes(trial: Trial, launcher: Launcher) -> float:
     # A child's peak starts at its parent's size, so ask a small parent, in a run that is not timed.
     report = launcher.scratch / "memory"
-    trial(replace(launcher, wrapper=["time", "--format=%M", "--output", report]))
+    trial(replace(launcher, wrapper=["time", "--quiet", "--format=%M", "--output", report]))
     return int(report.read_text()) * 1024 / 1e6

@@ -34,6 +34,10 @@ class Racks:
         return Rack(self.source, sorted(names, key=lambda name: hashlib.sha256(name.encode()).digest()))
 
     @cached_property
+    def detached(self) -> Rack:
+        return self._copy("detached", self.whole.names)
+
+    @cached_property
     def twenty(self) -> Rack:
         return self.sample(20)
 

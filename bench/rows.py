@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from bench import servers
-from bench.commands import naming
+from bench.commands import checking, naming
 from bench.launcher import Command
 from bench.measure import Row, Trial
-from bench.programs import FASTMCP, SKILLRACK
+from bench.programs import AGNIX, FASTMCP, SKILLRACK
 from bench.racks import Rack, Racks
 
 QUERY = "review a pull request for security problems"
@@ -39,6 +39,21 @@ def list_all(racks: Racks) -> Row:
     rack = racks.whole
     peer, floor = naming(["openskills", "list"], rack, cwd=racks.project(rack)), grep_descriptions(rack)
     return Row(f"List {rack}", our_list(rack), "`openskills list`", peer, floor, faster=3, megabytes=100)
+
+
+def check_twenty(racks: Racks) -> Row:
+    rack = racks.twenty
+    ours, peer = checking([SKILLRACK, "check", rack.folder], rack), checking([AGNIX, rack.folder], rack)
+    return Row(f"Check {rack}", ours, "`agnix`", peer, faster=2)
+
+
+def check_all(racks: Racks, spec: bool) -> Row:
+    # A copy lies in no repository, whose remote `gh` would ask about its settings.
+    rack = racks.detached
+    ours = checking([SKILLRACK, "check", *(["--spec"] if spec else []), rack.folder], rack)
+    peer = checking(["gh", "skill", "publish", "--dry-run", rack.folder], rack)
+    work = f"Check {rack}, {'`--spec`' if spec else 'all rules'}"
+    return Row(work, ours, "`gh skill publish --dry-run`", peer, faster=6 if spec else 2)
 
 
 def search(racks: Racks) -> Row:
@@ -77,6 +92,9 @@ def mcp_load_all(racks: Racks) -> Row:
 ROWS: dict[str, Callable[[Racks], Row]] = {
     "list-20": list_twenty,
     "list-all": list_all,
+    "check-20": check_twenty,
+    "check-spec": partial(check_all, spec=True),
+    "check-all": partial(check_all, spec=False),
     "search": search,
     "mcp-start": partial(mcp_start, list_tools=False),
     "mcp-tools": partial(mcp_start, list_tools=True),
