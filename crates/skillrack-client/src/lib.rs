@@ -9,8 +9,10 @@
 //! ```
 
 mod client;
+mod download;
 mod hosted;
 mod push;
 pub mod wire;
 
 pub use client::{Client, Error, respond};
+pub use download::Downloader;

@@ -1,9 +1,17 @@
 //! Writing to disk, in ways that an interruption cannot leave half done.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use skillrack_format::Bundle;
+
+/// An absolute path, with the links resolved in as much of it as exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolved = |known: &Path| {
+        Some(dunce::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?).components().collect())
+    };
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
+}
 
 /// Replaces a file in one step. A link stays a link, and an existing file keeps its permissions. A new
 /// one is readable by its owner alone if it `is_private`.

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// Text on one line, with no control characters, so that it cannot start an entry of its own.
 pub fn one_line(text: &str) -> Cow<'_, str> {
     let is_break = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
@@ -38,4 +40,10 @@ pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
     let kept = &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))];
     let at_word = kept.rfind(' ').filter(|space| space + 20 > kept.len()).unwrap_or(kept.len());
     Cow::Owned(format!("{}…", &kept[..at_word]))
+}
+
+/// Text as part of a URL. Its slashes stay.
+pub fn in_url(text: &str) -> impl std::fmt::Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
+    utf8_percent_encode(text, RESERVED)
 }

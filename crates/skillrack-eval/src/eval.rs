@@ -133,8 +133,13 @@ impl Eval<'_> {
             Catalog::new([current.skill.clone()].into_iter().chain(self.others.skills().iter().cloned()));
         let (model, grader) =
             self.models.as_ref().map(|(_, model, grader)| (model.clone(), grader.name())).unzip();
-        let listing: Vec<_> =
-            catalog.visible().iter().map(|skill| [skill.name(), skill.description()]).collect();
+        let listing: Vec<_> = catalog
+            .visible()
+            .iter()
+            .map(|skill| {
+                [skill.name(), skill.description(), skill.header().when_to_use().unwrap_or_default()]
+            })
+            .collect();
         let mut metadata = json!({
             "skill_name": name, "revision": current.revision, "baseline_revision": earlier.as_ref().map(|old| old.revision),
             "executor_model": model, "analyzer_model": grader, "runs_per_configuration": self.runs,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use skillrack_agent::{Agent, Conversation, Input, Model, Workspace};
+use skillrack_agent::{Agent, Conversation, Input, Model, RunConfig, Workspace};
 use skillrack_core::format::limits::Tally;
 use skillrack_core::format::{decode, is_ignored_name};
 use skillrack_core::markup::shorten;
@@ -112,8 +112,11 @@ impl Attempt<'_> {
         let builder = self.agent.to_builder().with_catalog(Catalog::new(self.skill.cloned()));
         let agent = builder.with_workspace((self.workspace)(place.path())?).build();
         let preload = self.skill.iter().map(|skill| skill.name().to_owned()).collect();
+        // A model that runs out of steps has done badly, which is a result.
+        let config = RunConfig { raise_on_max_iterations: Some(false), ..RunConfig::default() };
         let (mut conversation, started) = (Conversation::default(), Instant::now());
-        let outcome = agent.turn(&mut conversation, Input { preload, ..prompt.into() }, &drop).await?;
+        let outcome =
+            agent.turn(&mut conversation, Input { preload, config, ..prompt.into() }, &drop).await?;
         let seconds = started.elapsed().as_secs_f64();
 
         let messages = conversation.uncompacted().unwrap_or(conversation.messages());
@@ -121,8 +124,15 @@ impl Attempt<'_> {
         if outputs.exists() {
             fs_err::remove_dir_all(&outputs)?;
         }
-        write(&outputs.join("response.md"), outcome.text.as_bytes())?;
         let files = self.keep_files(place.path(), &outputs)?;
+        write(
+            &outputs.join(if files.contains_key("response.md") {
+                "response (the answer).md"
+            } else {
+                "response.md"
+            }),
+            outcome.text.as_bytes(),
+        )?;
         save(&self.folder.join("transcript.json"), &messages)?;
         let calls = messages.iter().flat_map(|message| match message {
             Message::Assistant { calls, .. } => &calls[..],

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
-use skillrack_agent::{Agent, Conversation, Event, Input, RunConfig};
-use skillrack_core::Catalog;
-use tokio::sync::Notify;
+use skillrack_agent::{Agent, Conversation, Event, Input, Middleware, Next, Reply, Request, RunConfig};
+use skillrack_core::{Catalog, Message};
 
 use crate::statistics::share;
 use crate::{Error, Failure, Query};
@@ -107,14 +106,29 @@ impl Triggers {
     }
 }
 
+/// Answers in the model's place once the skill is loaded, since nothing after that matters.
+struct UntilLoaded(String);
+
+#[async_trait::async_trait]
+impl Middleware for UntilLoaded {
+    async fn wrap_model_call(
+        &self,
+        request: Request,
+        next: Next<'_, Request, Reply>,
+    ) -> Result<Reply, skillrack_agent::Error> {
+        if request.messages.iter().filter_map(Message::loaded).any(|loaded| loaded.name == self.0) {
+            return Ok(Reply { text: "Loaded".to_owned(), ..Reply::default() });
+        }
+        next.run(request).await
+    }
+}
+
 /// The skills that the model loads for a query. It is stopped as soon as it has loaded `skill`.
 pub(crate) async fn run(agent: &Agent, skill: &str, query: &str) -> Result<Vec<String>, Failure> {
-    let (loaded, has_triggered) = (Mutex::new(Vec::new()), Notify::new());
+    let (agent, loaded) =
+        (agent.to_builder().with_middleware(UntilLoaded(skill.to_owned())).build(), Mutex::new(Vec::new()));
     let events = |event| {
         if let Event::SkillLoaded { name, .. } | Event::Subtask { name } = event {
-            if name == skill {
-                has_triggered.notify_one();
-            }
             loaded.lock().unwrap_or_else(PoisonError::into_inner).push(name);
         }
     };
@@ -123,11 +137,6 @@ pub(crate) async fn run(agent: &Agent, skill: &str, query: &str) -> Result<Vec<S
         raise_on_max_iterations: Some(false),
         ..RunConfig::default()
     };
-    let mut conversation = Conversation::default();
-    tokio::select! {
-        biased;
-        () = has_triggered.notified() => {}
-        outcome = agent.turn(&mut conversation, Input { config, ..query.into() }, &events) => drop(outcome?),
-    }
+    agent.turn(&mut Conversation::default(), Input { config, ..query.into() }, &events).await?;
     Ok(loaded.into_inner().unwrap_or_else(PoisonError::into_inner))
 }

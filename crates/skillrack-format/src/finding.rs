@@ -112,19 +112,19 @@ rules! {
         "Give the key that type, or move it under `metadata`",
     IneffectiveKey "ineffective-key" Warning "An extension key that does nothing in a common client"
         "Add what is missing, or allow this rule if you do not use that client",
-    VagueDescription "vague-description" Warning "A description of under five words, or a placeholder"
+    VagueDescription "vague-description" Warning "A description that adds almost nothing to the name, or a placeholder"
         "Say what the skill does, to what, and with which tools",
     NoTrigger "no-trigger" Warning "An English description that never says when to use the skill"
         "Add a sentence such as \"Use when the user asks for …\"",
     CompetingSkill "competing-skill" Warning "Two checked skills with nearly the same name and description"
         "Merge the two, or say in each description what sets it apart",
-    LongBody "long-body" Warning "Instructions of over 500 lines or 5,000 tokens"
+    LongBody "long-body" Warning "Instructions well over 500 lines or 5,000 tokens"
         "Move what only some tasks need into reference files, and link to them",
     BrokenLink "broken-link" Warning "A link to a file that the skill lacks"
         "Add the file, or mend the link",
     LinkCase "link-case" Warning "A link that works only where letter case does not matter"
         "Spell the link as the file is",
-    LinkOutside "link-outside" Warning "A link that leaves the skill's folder"
+    LinkOutside "link-outside" Warning "A link that leaves the skill's folder, other than to a neighbouring skill"
         "Copy the file into the skill, or link to it on the web",
     UnmentionedFile "unmentioned-file" Warning "A reference file that no other file names"
         "Link to it from `SKILL.md` and say when to read it, or delete it",
@@ -132,7 +132,7 @@ rules! {
         "Remove it and revoke it. If it is none, write `skillrack: not a secret` on its line",
     HiddenCharacter "hidden-character" Warning "A character that is invisible, or changes the direction of text"
         "Delete it, so that a reviewer sees what a model reads",
-    PipedDownload "piped-download" Warning "A download that is handed straight to a shell"
+    PipedDownload "piped-download" Warning "A download that is handed straight to a shell or an interpreter"
         "Install a pinned version with a package manager, or check a digest before running it",
 }
 

@@ -15,6 +15,7 @@ mod gateway;
 mod http;
 mod import;
 mod models;
+mod registry;
 mod runner;
 mod service;
 mod web;

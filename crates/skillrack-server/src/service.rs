@@ -75,6 +75,7 @@ pub(crate) struct Shared {
     pub(crate) metrics: Metrics,
     pub(crate) runs: Arc<Semaphore>,
     pub(crate) started_at: i64,
+    pub(crate) zip_digests: crate::registry::ZipDigests,
     pub(crate) options: Options,
 }
 
@@ -93,6 +94,7 @@ impl Service {
             metrics: Metrics::default(),
             runs,
             started_at: skillrack_store::now(),
+            zip_digests: crate::registry::ZipDigests::default(),
             options,
         })))
     }

@@ -12,10 +12,11 @@ use crate::catalogs::Catalogs;
 use crate::{DEFAULT_PROJECT, Error, new_id, now};
 
 /// In order. One that has been released never changes.
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: [&str; 4] = [
     include_str!("../migrations/0001_initial.sql"),
     include_str!("../migrations/0002_web.sql"),
     include_str!("../migrations/0003_scores.sql"),
+    include_str!("../migrations/0004_registry.sql"),
 ];
 /// How many skills one agent may have, unless the operator says otherwise.
 pub const DEFAULT_MOST_SKILLS: usize = 20_000;

@@ -71,6 +71,23 @@ impl Project {
         &self.id
     }
 
+    /// Whether anyone may install its active skills, without a key.
+    pub async fn is_public(&self) -> Result<bool, Error> {
+        let query = sql!(query, "SELECT 1 FROM public_projects WHERE project_id = $1", &self.id);
+        Ok(query.fetch_optional(&self.store.readers).await?.is_some())
+    }
+
+    /// Lets anyone install its active skills, or stops that.
+    pub async fn set_public(&self, is_public: bool) -> Result<(), Error> {
+        let text = if is_public {
+            "INSERT INTO public_projects VALUES ($1) ON CONFLICT DO NOTHING"
+        } else {
+            "DELETE FROM public_projects WHERE project_id = $1"
+        };
+        sql!(query, text, &self.id).execute(&self.store.writers).await?;
+        Ok(())
+    }
+
     /// Deletes the project with all that it holds. The default project stays.
     pub async fn delete(&self) -> Result<(), Error> {
         let delete =

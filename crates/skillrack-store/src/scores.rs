@@ -5,7 +5,7 @@ use skillrack_core::format::Digest;
 
 use crate::error::check_label;
 use crate::skills::{record, select_skills};
-use crate::{Error, Page, PageRequest, Project, SkillRef, new_id, now};
+use crate::{Error, Page, PageRequest, Project, SkillRecord, SkillRef, new_id, now};
 
 /// One result of an eval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -30,22 +30,26 @@ pub struct Score {
 }
 
 impl Project {
-    /// Stores a score for the latest revision with this digest, of the skill with this name: the project's, or else an agent's.
-    pub async fn add_score(&self, name: &str, digest: Digest, score: Score) -> Result<Score, Error> {
+    /// The latest revision with this digest, of the skill with this name: the project's, or else an agent's.
+    pub async fn tested_revision(&self, name: &str, digest: Digest) -> Result<SkillRecord, Error> {
         check_label("A skill's name", name, 200)?;
-        score.model.iter().try_for_each(|model| check_label("A model's name", model, 200))?;
-        if ![score.pass_rate].iter().chain(&score.baseline_pass_rate).all(|rate| (0.0..=1.0).contains(rate)) {
-            return Err(Error::Invalid("A pass rate is between 0 and 1".to_owned()));
-        }
         let text = select_skills!("s.name = $2 ORDER BY s.owner, r.number DESC");
         let rows = sql!(query_as, text, &self.id, name).fetch_all(&self.store.readers).await?;
         let tested = rows
             .into_iter()
             .map(record)
             .find(|skill| skill.as_ref().is_ok_and(|skill| skill.revision.manifest.revision() == digest));
-        let skill = tested.ok_or_else(|| {
+        tested.ok_or_else(|| {
             Error::Conflict(format!("`{name}` has no revision {} here; push it first", digest.short()))
-        })??;
+        })?
+    }
+
+    /// Stores a score for one revision.
+    pub async fn add_score(&self, skill: &SkillRecord, score: Score) -> Result<Score, Error> {
+        score.model.iter().try_for_each(|model| check_label("A model's name", model, 200))?;
+        if ![score.pass_rate].iter().chain(&score.baseline_pass_rate).all(|rate| (0.0..=1.0).contains(rate)) {
+            return Err(Error::Invalid("A pass rate is between 0 and 1".to_owned()));
+        }
         let score =
             Score { id: new_id("score"), revision: skill.revision.number, created_at: now(), ..score };
         sql!(

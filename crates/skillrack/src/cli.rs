@@ -7,7 +7,8 @@ use anyhow::Context as _;
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::{
-    chat, check, eval, key, list, mcp, new, pack, prompt, push, run, search, serve, show, trust, use_skill,
+    chat, check, eval, install, key, list, mcp, new, pack, prompt, push, run, search, serve, show, trust,
+    use_skill,
 };
 use crate::failure::Misuse;
 
@@ -47,6 +48,20 @@ pub(crate) enum Command {
     Eval(eval::Args),
     /// Write a skill as a reproducible archive
     Pack(pack::Args),
+    /// Install skills for your coding agents, and lock them
+    #[command(alias = "install")]
+    Add(install::add::Args),
+    /// Restore exactly what `skillrack.lock` lists
+    Sync(install::sync::Args),
+    /// Bring installed skills up to their sources, keeping your edits
+    Update(install::update::Args),
+    /// Delete installed skills
+    #[command(alias = "rm")]
+    Remove(install::remove::Args),
+    /// Switch skills off for every agent, without losing them
+    Disable(install::remove::SwitchArgs),
+    /// Switch them on again
+    Enable(install::remove::SwitchArgs),
     /// Host skills and agents behind a web app, a REST API and an OpenAI-compatible gateway
     Serve(serve::Args),
     /// Create, list and revoke the service's keys

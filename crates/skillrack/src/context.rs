@@ -67,8 +67,12 @@ impl Context {
     pub(crate) fn allowed_rules() -> anyhow::Result<Vec<Rule>> {
         let context = Self::without_project()?;
         let project: ProjectConfig = config::read(&context.workspace.join(config::PROJECT_FILE))?;
+        // Files that are not read may hold any hazard.
+        let needs_trust = |rule: &Rule| {
+            rule.is_hazard() || matches!(rule, Rule::TooLarge | Rule::Unreadable | Rule::Unsearched)
+        };
         let by_project =
-            project.check.allow.into_iter().filter(|rule| !rule.is_hazard() || context.is_trusted());
+            project.check.allow.into_iter().filter(|rule| !needs_trust(rule) || context.is_trusted());
         Ok(by_project.chain(context.config.check.allow.clone()).collect())
     }
 

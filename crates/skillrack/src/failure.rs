@@ -23,6 +23,15 @@ impl Misuse {
     }
 }
 
+impl From<skillrack_install::Error> for Misuse {
+    fn from(skillrack_install::Error { message, hint }: skillrack_install::Error) -> Self {
+        Self { message, hint }
+    }
+}
+
+/// What a shell reports for Ctrl-C.
+pub(crate) const INTERRUPTED: u8 = 130;
+
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
@@ -31,7 +40,14 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     if is_closed_pipe(error) {
         return ExitCode::SUCCESS;
     }
+    if matches!(error.downcast_ref(), Some(rustyline::error::ReadlineError::Interrupted)) {
+        return ExitCode::from(INTERRUPTED);
+    }
     terminal::error(error);
+    error
+        .downcast_ref::<skillrack_install::Error>()
+        .and_then(|error| error.hint.as_ref())
+        .inspect(|hint| terminal::hint(hint));
     let Some(misuse) = error.downcast_ref::<Misuse>() else { return ExitCode::FAILURE };
     if let Some(hint) = &misuse.hint {
         terminal::hint(hint);

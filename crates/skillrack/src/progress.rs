@@ -24,3 +24,14 @@ pub(crate) fn index(catalog: &Catalog) -> anyhow::Result<()> {
     shown.get().inspect(|bar| bar.finish_and_clear());
     Ok(outcome?)
 }
+
+/// Shows a spinner while work of unknown length goes on.
+pub(crate) fn during<T>(label: impl Into<std::borrow::Cow<'static, str>>, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(label);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(std::time::Duration::from_millis(100));
+    }
+    let outcome = work();
+    spinner.finish_and_clear();
+    outcome
+}

@@ -27,3 +27,17 @@ pub(crate) fn confirm(question: &str) -> Result<bool, ReadlineError> {
     Ok(line(&format!("{question} [y/N] "))?
         .is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
 }
+
+/// The places of the options that the user ticks. Typing narrows the list.
+pub(crate) fn pick(question: &str, options: Vec<String>) -> anyhow::Result<Vec<usize>> {
+    match inquire::MultiSelect::new(question, options)
+        .with_page_size(12)
+        .with_formatter(&|chosen| chosen.len().to_string())
+        .raw_prompt()
+    {
+        Err(inquire::InquireError::OperationInterrupted | inquire::InquireError::OperationCanceled) => {
+            Err(ReadlineError::Interrupted.into())
+        }
+        chosen => Ok(chosen?.into_iter().map(|option| option.index).collect()),
+    }
+}

@@ -1,11 +1,13 @@
 //! Requests and responses. Times are RFC 3339, and a request with an unknown field is refused.
 
 mod agents;
+mod registry;
 mod runs;
 mod scores;
 mod skills;
 
 pub use agents::*;
+pub use registry::*;
 pub use runs::*;
 pub use scores::*;
 use serde::{Deserialize, Serialize};

@@ -168,6 +168,11 @@ fn list(folder: &Folder) -> io::Result<Contents> {
     if let Some((found, is_link)) = other_case.filter(|(found, _)| entries.is_empty() || is_skill(found)) {
         return Ok(Contents::Skill(found, is_link));
     }
+    // An eval's results hold whatever a model wrote, which must never load as a skill.
+    let is_results = folder.path.as_os_str().as_encoded_bytes().ends_with(b"-workspace");
+    if is_results && entries.iter().any(|(_, name)| name.as_encoded_bytes().starts_with(b"iteration-")) {
+        entries.clear();
+    }
     // A folder goes before a link to it.
     entries.sort_unstable();
     let links = entries

@@ -3,7 +3,7 @@
 mod entries;
 mod write;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use write::{Kind, write, write_zip};
 
@@ -49,6 +49,11 @@ pub enum ArchiveError {
     /// It holds more than one.
     #[error("The archive holds several skills, such as `{0}` and `{1}`")]
     SeveralSkills(String, String),
+}
+
+/// Every file of an archive that may hold several skills, by its path. One skill's limits hold for the whole.
+pub fn files(bytes: &[u8]) -> Result<BTreeMap<String, crate::File>, ArchiveError> {
+    Ok(entries::read(bytes)?.files)
 }
 
 /// Reads the one skill in an archive, whose format is told by its first bytes.

@@ -17,7 +17,8 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{RoleClient, transport::IntoTransport};
 use skillrack_core::markup::shorten;
-use tokio::process::{Child, Command};
+use tokio::process::Command;
+use tokio::sync::oneshot;
 
 use crate::ProcessGroup;
 
@@ -40,6 +41,8 @@ const INHERITED: [&str; 12] = [
 ];
 
 type Service = RunningService<RoleClient, InitializeRequestParams>;
+/// Dropping it ends the server's process, and then all that it started.
+type Process = (ProcessGroup, oneshot::Sender<()>);
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// An MCP server's failure.
@@ -61,7 +64,7 @@ struct Link {
     service: Service,
     /// What must not appear in an error.
     secrets: Vec<String>,
-    _process: Option<(ProcessGroup, Child)>,
+    _process: Option<Process>,
 }
 
 impl Connection {
@@ -106,7 +109,7 @@ async fn within<T>(timeout: Duration, work: impl Future<Output = Result<T, Cause
     tokio::time::timeout(timeout, work).await.map_err(|_| format!("no answer came within {timeout:?}"))?
 }
 
-async fn connect(config: &ServerConfig) -> Result<(Service, Option<(ProcessGroup, Child)>), Cause> {
+async fn connect(config: &ServerConfig) -> Result<(Service, Option<Process>), Cause> {
     match (&config.command, &config.url) {
         (Some(program), None) => match start(program, config, newest_era()).await {
             // Some older servers exit at a first request that they do not know.
@@ -128,7 +131,7 @@ async fn start(
     program: &str,
     config: &ServerConfig,
     era: ClientLifecycleMode,
-) -> Result<(Service, Option<(ProcessGroup, Child)>), Cause> {
+) -> Result<(Service, Option<Process>), Cause> {
     // A server's log would garble the terminal, but says why it did not start.
     let mut log = tempfile::tempfile()?;
     let mut command = Command::new(program);
@@ -141,8 +144,14 @@ async fn start(
     let mut child =
         group.spawn(&mut command).map_err(|error| format!("`{program}` cannot be started: {error}"))?;
     let pipes = child.stdout.take().zip(child.stdin.take()).ok_or("it has no pipes")?;
+    let (keep, dropped) = oneshot::channel();
+    // Only waiting for a process that was killed keeps it from staying a zombie.
+    tokio::spawn(async move {
+        let _ = dropped.await;
+        child.kill().await
+    });
     match greet(pipes, era).await {
-        Ok(service) => Ok((service, Some((group, child)))),
+        Ok(service) => Ok((service, Some((group, keep)))),
         Err(error) => {
             let mut bytes = Vec::new();
             log.rewind().and_then(|()| log.take(1 << 20).read_to_end(&mut bytes))?;

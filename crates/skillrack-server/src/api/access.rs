@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use skillrack_client::wire::{Key, Named, NewKey, Page, Project};
+use skillrack_client::wire::{Key, Named, NewKey, Page, Project, Registry};
 use skillrack_store::{KeyRecord, ProjectRecord, Role};
 use utoipa_axum::routes;
 
@@ -17,6 +17,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(revoke_key))
         .routes(routes!(list_projects, create_project))
         .routes(routes!(delete_project))
+        .routes(routes!(get_registry, set_registry))
 }
 
 fn key(key: KeyRecord, secret: Option<String>) -> Key {
@@ -95,4 +96,20 @@ async fn delete_project(
     }
     service.0.store.project_named(id).await?.delete().await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Get who may install the project's skills.
+#[utoipa::path(get, path = "/registry", responses((status = 200, body = Registry)))]
+async fn get_registry(Admin(caller): Admin) -> Answer<Json<Registry>> {
+    Ok(Json(Registry { public: caller.project.is_public().await? }))
+}
+
+/// Let anyone install the project's active skills, or stop that.
+#[utoipa::path(put, path = "/registry", request_body = Registry, responses((status = 200, body = Registry)))]
+async fn set_registry(
+    Admin(caller): Admin,
+    JsonBody(registry): JsonBody<Registry>,
+) -> Answer<Json<Registry>> {
+    caller.project.set_public(registry.public).await?;
+    Ok(Json(registry))
 }

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
+use axum::response::IntoResponse;
 use skillrack_client::wire::{NewScore, Page, Score};
 use utoipa_axum::routes;
 
@@ -39,12 +40,21 @@ fn to_wire(score: skillrack_store::Score) -> Score {
     }
 }
 
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+struct Trial {
+    /// Only check that the server has the revision.
+    dry_run: Option<bool>,
+}
+
 /// Store an eval's result with the revision that it tested.
-#[utoipa::path(post, path = "/scores", request_body = NewScore, responses((status = 201, body = Score)))]
+#[utoipa::path(post, path = "/scores", params(Trial), request_body = NewScore, responses((status = 201, body = Score), (status = 204)))]
 async fn add_score(
     Writer(caller): Writer,
+    Params(trial): Params<Trial>,
     JsonBody(new): JsonBody<NewScore>,
-) -> Answer<(StatusCode, Json<Score>)> {
+) -> Answer {
     let NewScore { skill, digest, measure, model, pass_rate, baseline_pass_rate, samples } = new;
     let score = skillrack_store::Score {
         measure: measure.to_string(),
@@ -54,7 +64,11 @@ async fn add_score(
         samples,
         ..Default::default()
     };
-    Ok((StatusCode::CREATED, Json(to_wire(caller.project.add_score(&skill, digest, score).await?))))
+    let skill = caller.project.tested_revision(&skill, digest).await?;
+    if trial.dry_run == Some(true) {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
+    Ok((StatusCode::CREATED, Json(to_wire(caller.project.add_score(&skill, score).await?))).into_response())
 }
 
 /// List a skill's scores, newest first.

@@ -8,7 +8,7 @@ mod openapi;
 use std::time::{Duration, Instant};
 
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
-use axum::http::{HeaderValue, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
@@ -40,6 +40,7 @@ pub(crate) fn router(service: Service) -> Router {
         .layer(middleware::from_fn_with_state(service.clone(), admit))
         .route("/healthz", get(health))
         .merge(web::routes(&service))
+        .merge(crate::registry::routes())
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(middleware::from_fn_with_state(service.clone(), observe))
         .with_state(service)
@@ -56,13 +57,10 @@ async fn admit(
     mut request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    let credentials =
-        request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let unauthorized =
         || ApiError::new(401, "unauthorized", "A valid key is needed, as `Authorization: Bearer KEY`");
-    let (_, secret) =
-        credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or_else(unauthorized)?;
-    let caller = service.0.store.authenticate(secret.trim()).await?.ok_or_else(unauthorized)?;
+    let secret = bearer(request.headers()).ok_or_else(unauthorized)?;
+    let caller = service.0.store.authenticate(secret).await?.ok_or_else(unauthorized)?;
     // Ignoring it would show one end user what belongs to all.
     if request.headers().contains_key("x-ba-user-id") {
         return Err(ApiError::invalid("`X-BA-User-Id` is not supported"));
@@ -70,6 +68,11 @@ async fn admit(
     refuse_nul(request.uri())?;
     request.extensions_mut().insert(caller);
     service.in_time(next.run(request)).await
+}
+
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, secret) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }
 
 /// PostgreSQL could not take it.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+pub(super) use skillrack_core::markup::in_url;
 
 /// Markup in which all of a user's text is already escaped. Nothing else enters a page unescaped.
 #[derive(Clone, Default)]
@@ -29,12 +29,6 @@ impl IntoResponse for Html {
     fn into_response(self) -> Response {
         axum::response::Html(self.0).into_response()
     }
-}
-
-/// Text as part of a URL or a cookie.
-pub(super) fn in_url(text: &str) -> impl fmt::Display {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
-    utf8_percent_encode(text, RESERVED)
 }
 
 /// One of our own messages, with what it has in backticks as code.

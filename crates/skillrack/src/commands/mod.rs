@@ -3,6 +3,7 @@
 pub(crate) mod chat;
 pub(crate) mod check;
 pub(crate) mod eval;
+pub(crate) mod install;
 pub(crate) mod key;
 pub(crate) mod list;
 pub(crate) mod mcp;
@@ -36,6 +37,12 @@ pub(crate) fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Key(args) => on_runtime(1, key::run(&args))?,
         Command::Check(args) => return check::run(args),
         Command::Eval(args) => return on_runtime(1, until_terminated(eval::run(args))),
+        Command::Add(args) => return install::add::run(args),
+        Command::Sync(args) => return install::sync::run(&args),
+        Command::Update(args) => return install::update::run(&args),
+        Command::Remove(args) => return install::remove::run(&args),
+        Command::Disable(args) => return install::remove::switch(&args, false),
+        Command::Enable(args) => return install::remove::switch(&args, true),
         Command::New(args) => new::run(args)?,
         Command::Pack(args) => pack::run(args)?,
         Command::Run(args) => return on_runtime(1, until_terminated(run::run(args))),

@@ -66,8 +66,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     // This fails if a folder with anything in it has appeared meanwhile.
     std::fs::rename(&made, &folder).with_context(taken)?;
     terminal::print_block(&folder.join("SKILL.md").display().to_string())?;
+    let first = if source.is_some() {
+        "Change its description, or the two compete"
+    } else {
+        "Write its instructions and `evals/`"
+    };
     terminal::hint(format!(
-        "Write its instructions and `evals/`, then run `skillrack check {0}` and `skillrack eval {0}`",
+        "{first}, then run `skillrack check {0}` and `skillrack eval {0}`",
         folder.display()
     ));
     Ok(())
@@ -80,7 +85,7 @@ fn fresh(name: &str, description: Option<String>) -> anyhow::Result<Bundle> {
         None => match question::line("What does it do? ")? {
             Some(what) => {
                 let when = question::line("Use it when… ")?
-                    .map(|when| format!(" Use when {}.", when.trim_end_matches('.')));
+                    .map(|when| format!(" Use when {}.", after_when(&when).trim_end_matches('.')));
                 format!("{}.{}", what.trim_end_matches('.'), when.unwrap_or_default())
             }
             None => format!("Helps with {subject}. Use when the user asks about {subject}."),
@@ -99,6 +104,17 @@ fn fresh(name: &str, description: Option<String>) -> anyhow::Result<Bundle> {
         Some(finding) => Err(Misuse::new(finding).into()),
         None => Ok(Bundle { files: [(SkillPath::skill_file(), File { bytes, executable: false })].into() }),
     }
+}
+
+/// People repeat the question's own words.
+fn after_when(answer: &str) -> &str {
+    let rest = |start: &str| {
+        answer
+            .split_at_checked(start.len())
+            .filter(|(given, _)| given.eq_ignore_ascii_case(start))
+            .map(|(_, rest)| rest)
+    };
+    ["use it when ", "use when ", "when "].into_iter().find_map(rest).unwrap_or(answer)
 }
 
 fn cloned(mut bundle: Bundle, name: &str, description: Option<&str>) -> anyhow::Result<Bundle> {

@@ -1,7 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
-use skillrack_core::disk::replace_file;
+use skillrack_core::disk::{real_path, replace_file};
 use skillrack_core::{Found, Skill};
 use skillrack_format::archive::{self, Kind};
 use skillrack_format::review::{Review, Subject};
@@ -9,13 +9,15 @@ use skillrack_format::{Level, Rule, Strictness};
 
 use super::check::print::{Located, as_messages};
 use crate::context::{Context, existing};
+use crate::failure::Misuse;
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The skill's folder
+    #[arg(default_value = ".")]
     path: PathBuf,
-    /// The archive to write [default: NAME.zip]
+    /// The archive to write [default: NAME.zip, here or else beside the skill]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The kind of archive [default: as the output's name says, or else zip]
@@ -29,22 +31,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let found = Found::at(&existing(std::slice::from_ref(&args.path))?[0])?;
     let skill = Skill::load(&found.skill_file)?;
-    let is_named_tar = args
-        .output
-        .as_ref()
-        .and_then(|path| path.extension())
-        .is_some_and(|end| end.eq_ignore_ascii_case("gz") || end.eq_ignore_ascii_case("tgz"));
-    let format = args.format.as_deref().unwrap_or(if is_named_tar { "tar.gz" } else { "zip" });
-    let output = args.output.unwrap_or_else(|| format!("{}.{format}", skill.name()).into());
-
-    let mut bundle = futures::executor::block_on(skill.bundle())?;
-    // An archive that was written inside the skill must not go into the next one.
-    let real_output = dunce::canonicalize(&output).ok();
-    bundle.files.retain(|path, _| {
-        let is_output = real_output.is_some()
-            && dunce::canonicalize(found.skill_file.with_file_name(path.as_str())).ok() == real_output;
-        !is_output && !["zip", "tar.gz"].iter().any(|end| path.as_str() == format!("{}.{end}", skill.name()))
-    });
+    let (output, kind) = destination(args.output, args.format.as_deref(), &skill)?;
+    let bundle = futures::executor::block_on(skill.bundle())?;
 
     let folder_name = found.folder_name();
     let subject =
@@ -76,8 +64,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         "`{}` exists, and is not a packed skill",
         output.display()
     );
-    let bytes = archive::write(&bundle, skill.name(), if format == "zip" { Kind::Zip } else { Kind::TarGz })
-        .context("Failed to pack the skill")?;
+    let bytes = archive::write(&bundle, skill.name(), kind).context("Failed to pack the skill")?;
+    fs_err::create_dir_all(output.parent().unwrap_or(&output))?;
     replace_file(&output, &bytes, false)?;
     terminal::status(format!(
         "Packed {}, revision {}",
@@ -85,4 +73,36 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         bundle.manifest().revision().short()
     ));
     Ok(terminal::print_block(&output.display().to_string())?)
+}
+
+fn destination(
+    output: Option<PathBuf>,
+    format: Option<&str>,
+    skill: &Skill,
+) -> anyhow::Result<(PathBuf, Kind)> {
+    let ending =
+        output.as_ref().map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
+    let (kind, ending) = match format.or(ending.as_deref()).unwrap_or("zip") {
+        "zip" | "skill" => (Kind::Zip, "zip"),
+        "tar.gz" | "gz" | "tgz" => (Kind::TarGz, "tar.gz"),
+        _ => {
+            return Err(Misuse::new("The output's name ends in neither `.zip` nor `.tar.gz`")
+                .with_hint("Pass `--format`")
+                .into());
+        }
+    };
+    // An archive inside the skill would become part of it.
+    let (folder, name) =
+        (real_path(skill.source().folder().unwrap_or(Path::new("."))), format!("{}.{ending}", skill.name()));
+    let is_inside =
+        |path: &Path| std::path::absolute(path).is_ok_and(|path| real_path(&path).starts_with(&folder));
+    match output {
+        Some(output) if is_inside(&output) => Err(Misuse::new("The output is inside the skill")
+            .with_hint("Name a file outside its folder")
+            .into()),
+        Some(output) => Ok((output, kind)),
+        None => {
+            Ok((if is_inside(Path::new(&name)) { folder.with_file_name(name) } else { name.into() }, kind))
+        }
+    }
 }

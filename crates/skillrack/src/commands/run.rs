@@ -5,10 +5,8 @@ use skillrack_agent::{Conversation, Input};
 use crate::agent_setup::AgentArgs;
 use crate::cli::text_or_stdin;
 use crate::context::Context;
+use crate::failure::INTERRUPTED;
 use crate::printer::Printer;
-
-/// What a shell reports for Ctrl-C.
-const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
-use skillrack_core::markup::one_line;
+use skillrack_core::markup::{in_url, one_line};
 use skillrack_format::review::Remark;
 use skillrack_format::{Finding, Level, Rule};
 
@@ -95,12 +94,11 @@ fn as_annotations(findings: &[Located]) -> io::Result<()> {
 }
 
 fn as_sarif(findings: &[Located]) -> io::Result<()> {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
     let rules = Rule::ALL.map(|rule| {
         json!({ "id": rule, "shortDescription": { "text": rule.about() }, "help": { "text": rule.help() }, "defaultConfiguration": { "level": rule.level() } })
     });
     let results = findings.iter().map(|Located { path, remark: Remark { finding, .. }, .. }| {
-        let uri = utf8_percent_encode(&path.replace(std::path::MAIN_SEPARATOR, "/"), RESERVED).to_string();
+        let uri = in_url(&path.replace(std::path::MAIN_SEPARATOR, "/")).to_string();
         let uri = if uri.starts_with('/') { format!("file://{uri}") } else { uri };
         let location = json!({ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": { "startLine": finding.line } } });
         json!({ "ruleId": finding.rule, "level": finding.level, "message": { "text": finding.message }, "locations": [location] })

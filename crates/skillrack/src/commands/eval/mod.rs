@@ -116,6 +116,20 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let folder = skill.source().folder().context("The skill has no folder")?;
         let baseline =
             args.against.as_deref().map(|revision| baseline::read(revision, folder)).transpose()?;
+        if let Some(client) = &client {
+            // Learn before the runs are paid for that their scores would be refused.
+            let digest = skill.source().manifest().await?.revision();
+            let trial = NewScore {
+                skill: skill.name().to_owned(),
+                digest,
+                measure: Measure::Triggers,
+                model: None,
+                pass_rate: 0.0,
+                baseline_pass_rate: None,
+                samples: 0,
+            };
+            client.check_score(&trial).await.context("The scores could not be stored")?;
+        }
         let models = agent.as_ref().zip(model.as_ref()).zip(grader.as_ref());
         let eval = Eval {
             skill,
@@ -126,7 +140,12 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
             baseline: &baseline.map_or(Baseline::NoSkill, Baseline::Earlier),
             runs: args.runs.into(),
             jobs: args.jobs.get(),
-            settings: json!([format!("{:?}", args.tools), args.budget.budget, args.budget.pinned]),
+            settings: json!([
+                format!("{:?}", args.tools),
+                args.budget.budget,
+                args.budget.pinned,
+                model.as_ref().map(Model::context_window)
+            ]),
         };
         let results = format!("{}-workspace", folder.file_name().unwrap_or_default().display());
         let report = with_progress(
@@ -137,6 +156,7 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
                 .map_or_else(|| folder.with_file_name(&results), |output| output.join(&results)),
         )
         .await?;
+        let Some(report) = report else { return Ok(ExitCode::from(crate::failure::INTERRUPTED)) };
         if !args.json {
             print::report(&report)?;
         }
@@ -159,9 +179,10 @@ pub(crate) async fn run(args: Args) -> anyhow::Result<ExitCode> {
         )?;
     } else if reports.iter().all(|report| report.errors.is_empty()) {
         terminal::status(format!(
-            "{} the threshold of {}",
+            "{} the threshold of {}{}",
             if has_passed { "Met" } else { "Below" },
-            args.threshold
+            args.threshold,
+            if model.is_none() { ", by search rank alone" } else { "" }
         ));
     }
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -173,7 +194,16 @@ fn subjects(args: &Args, context: &Context) -> anyhow::Result<(Vec<(Skill, Suite
         .filter(|_| args.skills.folders.is_empty() && skillrack_core::Found::at(Path::new(".")).is_ok());
     let named =
         args.name.as_deref().or(here).map(|name| context.skill_called(name, &args.skills)).transpose()?;
-    let others = context.catalog(&args.skills)?;
+    let mut discovery = context.discovery(&args.skills)?;
+    // A skill that is named by its path will be installed with its neighbours, if its folder is one of skills.
+    let parent = named
+        .as_ref()
+        .and_then(|skill| skill.source().folder()?.parent())
+        .filter(|_| args.skills.folders.is_empty());
+    let neighbours = parent.into_iter().flat_map(|parent| parent.read_dir().into_iter().flatten().flatten());
+    discovery.skills.extend(neighbours.filter_map(|entry| Skill::load(entry.path()).ok()));
+    let others = discovery.gather();
+    context.hint_at_trust(&others);
     let mut subjects = Vec::new();
     for skill in named.as_ref().map_or(others.skills(), std::slice::from_ref) {
         let Some(folder) = skill.source().folder() else { continue };
@@ -191,7 +221,7 @@ fn subjects(args: &Args, context: &Context) -> anyhow::Result<(Vec<(Skill, Suite
         }
     }
     if subjects.is_empty() {
-        let hint = "Put tasks in a skill's `evals/evals.json`, and queries in `evals/eval_queries.json`. `skillrack new` writes both.";
+        let hint = "Name a skill or its folder. Put tasks in a skill's `evals/evals.json`, and queries in `evals/eval_queries.json`. `skillrack new` writes both.";
         return Err(Misuse::new("There are no tests to run").with_hint(hint).into());
     }
     Ok((subjects, others))
@@ -222,18 +252,22 @@ fn agent(
         .into())
 }
 
-async fn with_progress(eval: &Eval<'_>, results: &Path) -> anyhow::Result<Report> {
+/// There is no report after Ctrl-C.
+async fn with_progress(eval: &Eval<'_>, results: &Path) -> anyhow::Result<Option<Report>> {
     let bar = OnceLock::new();
     let progress = |progress: Progress<'_>| match progress {
         Progress::Resumed(folder) => terminal::status(format!("Resuming `{}`", folder.display())),
         Progress::Ran(total) => bar.get_or_init(|| progress::steps("Running", total)).inc(1),
     };
     let report = tokio::select! {
-        report = eval.run(results, &progress) => report.map_err(anyhow::Error::from),
-        () = crate::signals::interrupted() => Err(anyhow::anyhow!("Interrupted; the same command goes on from here")),
+        report = eval.run(results, &progress) => report.map(Some),
+        () = crate::signals::interrupted() => Ok(None),
     };
     bar.get().inspect(|bar| bar.finish_and_clear());
-    report
+    if matches!(report, Ok(None)) {
+        terminal::status("Interrupted; the same command goes on from here");
+    }
+    Ok(report?)
 }
 
 fn scores(report: &Report) -> Vec<NewScore> {
