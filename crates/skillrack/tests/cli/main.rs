@@ -3,6 +3,8 @@
 mod authoring;
 mod chat;
 mod eval;
+#[cfg(unix)]
+mod install;
 mod machine;
 mod mcp;
 mod reading;
