@@ -6,14 +6,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from bench import chart, package, table, web
+from bench import chart, package, scale, table, web
 from bench.launcher import Launcher, TrialError
 from bench.measure import measure
 from bench.racks import Racks
 from bench.rows import ROWS
 from bench.service import SERVICE_ROWS, Deployments
 
-NAMES = [*ROWS, *SERVICE_ROWS, "web", "python"]
+NAMES = [*ROWS, *SERVICE_ROWS, "web", "python", "scale"]
 
 
 def main() -> None:
@@ -23,6 +23,13 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=11, metavar="N", help="runs beside a peer (default: 11)")
     parser.add_argument(
         "--history", type=int, default=100_000, metavar="N", help="runs stored for `web` (default: 100000)"
+    )
+    parser.add_argument(
+        "--size",
+        type=scale.sizes,
+        action="append",
+        metavar="INPUT[=N,…]",
+        help=f"what `scale` measures, of {', '.join(scale.SIZES)}; repeatable (default: all)",
     )
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the prompt's cost instead")
     arguments = parser.parse_intermixed_args()
@@ -59,6 +66,9 @@ def main() -> None:
             for name in served:
                 for figure in list(service_rows[name](deployments)):
                     print(table.figure_line(figure), flush=True)
+            if (name := "scale") in chosen:
+                for line in scale.lines(dict(arguments.size or scale.SIZES), launcher.scratch):
+                    print(line, flush=True)
         except TrialError as error:
             sys.exit(f"error: {name}: {error}")
 
