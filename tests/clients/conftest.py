@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from browser import Tab, chromium
+from installing import Project
 from rack import FILES
 from scripted_model import ScriptedModel
 from servers import PROVIDER_KEY, Disk, Postgres, Replica, Server, Sqlite
@@ -63,6 +64,17 @@ def run(environment, home):
         return done.stdout
 
     return run
+
+
+@pytest.fixture
+def new_project(binary, environment, tmp_path_factory):
+    return lambda: Project(binary, environment, tmp_path_factory.mktemp("machine"))
+
+
+@pytest.fixture
+def project(new_project):
+    """An empty folder to install skills into."""
+    return new_project()
 
 
 @pytest.fixture
