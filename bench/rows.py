@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from bench import servers
+from bench import installs, servers
 from bench.commands import checking, naming
 from bench.launcher import Command
 from bench.measure import Row, Trial
@@ -89,6 +89,23 @@ def mcp_load_all(racks: Racks) -> Row:
     return Row(f"MCP load by the `skill` tool, {whole}", large, f"skillrack, {sample}", small, at_most=1.5)
 
 
+def install(racks: Racks) -> Row:
+    rack = racks.thousand
+    url = installs.repository(rack, racks.launcher)
+    # `skills` is what `npx skills` runs, without the time that `npx` takes to find it.
+    ours, peer = (
+        installs.cold([program, "add", url, *installs.EVERYTHING], rack, installs.FOLDERS)
+        for program in (str(SKILLRACK), "skills")
+    )
+    floor = installs.cold(["git", "clone", "--depth", "1", url, "."], rack, ["skills"])
+    return Row(f"Install {rack} from git, two agents", ours, "`npx skills`", peer, floor, faster=4)
+
+
+def sync(racks: Racks) -> Row:
+    ours, rack = installs.idle_sync(racks.thousand, racks.launcher)
+    return Row(f"Sync {rack}, nothing to do", ours, "`skillrack list`", our_list(rack), at_most=3)
+
+
 ROWS: dict[str, Callable[[Racks], Row]] = {
     "list-20": list_twenty,
     "list-all": list_all,
@@ -101,4 +118,6 @@ ROWS: dict[str, Callable[[Racks], Row]] = {
     "mcp-load": partial(mcp_load, load=servers.by_tool, way="the `skill` tool"),
     "mcp-read": partial(mcp_load, load=servers.by_resource, way="`resources/read`"),
     "mcp-load-all": mcp_load_all,
+    "install": install,
+    "sync": sync,
 }
