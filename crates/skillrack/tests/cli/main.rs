@@ -7,9 +7,10 @@ mod eval;
 mod install;
 mod machine;
 mod mcp;
+mod messy;
 mod reading;
 mod run;
-
+mod stored;
 mod trust;
 #[cfg(target_os = "linux")]
 mod workspace;
