@@ -17,7 +17,7 @@ from urllib.parse import unquote
 import pytest
 from doc_examples import ROOT
 from rack import skill
-from servers import Postgres, Server
+from servers import Postgres, Server, eventually
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("sdk/*/README.md")])
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -92,6 +92,7 @@ class Reader:
             server, url = self.start(f"{command.removesuffix('&')} --listen 127.0.0.1:0", r'"url":"([^"]+)"')
             self.stand_ins["http://127.0.0.1:8750"] = url
             self.stand_ins["https://skills.example.com"] = self.environment["URL"] = url
+            eventually(lambda: server.output.read_text().endswith("\n"), "No sign-in link came")
             return server.output.read_text().replace(url, "http://127.0.0.1:8750")
         if "--listen" in command:
             return self.start(command, r" at (http://\S+)\n")[1]
