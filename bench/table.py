@@ -49,4 +49,4 @@ def figure_line(figure: Figure) -> str:
 
 
 def verdict(target: str, is_met: bool) -> str:
-    return f"{target}: {'met' if is_met else '**missed**'}"
+    return f"{target}: {'met' if is_met else '**missed**'}" if target else ""

@@ -10,7 +10,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPConnection, HTTPException, HTTPMessage
 from urllib.parse import urlencode, urlsplit
 
@@ -75,6 +75,14 @@ class Browser:
         if page.expected not in text:
             raise TrialError(f"{page.work}: `{page.path}` does not have `{page.expected}`")
         return seconds * 1000
+
+    def wait_for_index(self) -> float:
+        started = time.perf_counter()
+        while "still being built" in self.send("skills?q=a", None, 200)[1]:
+            if time.perf_counter() - started > 300:
+                raise TrialError("the search index was not built within five minutes")
+            time.sleep(0.2)
+        return time.perf_counter() - started
 
     def deep(self, path: str) -> str:
         """Follows "Next page" to the page `DEEP_PAGE`, or to the last."""
@@ -219,9 +227,9 @@ def run_pages(browser: Browser, ids: Samples) -> Iterator[Page]:
 
 
 def catalog_pages(ids: Samples, notes: Notes) -> Iterator[Page]:
-    """Those that wait for the catalog, which an edit makes stale."""
-    yield Page("A search", "skills?q=xylographic", notes.path)
-    yield Page("The picker's search", "picker", NOTES, {"find": "xylographic"})
+    """Those that show the catalog, which an edit makes stale."""
+    yield Page("A search", f"skills?q={NOTES}", notes.path)
+    yield Page("The picker's search", "picker", NOTES, {"find": NOTES})
     yield Page("Run", "run", CHOICE)
     yield Page("New Agent", "agents/new", CHOICE)
     yield Page("An agent", f"agents/{ids.agent}", CHOICE)
@@ -259,6 +267,7 @@ def pages(deployments: Deployments, runs: int) -> Iterator[Figure]:
     with deployment.serve(Script()) as server, sign_in(deployment, server) as browser:
         work = f"The first search after a start, with {deployment} skills and {runs:,} runs"
         yield figure(work, [browser.milliseconds(first)])
+        yield Figure("Until searches are ranked", f"{browser.wait_for_index():.1f} s", "", True, "once")
         notes = Notes(browser)
         notes.create()
         chooser = browser.save("agents/new", {"name": "chooser", "skill": chosen})
@@ -268,11 +277,13 @@ def pages(deployments: Deployments, runs: int) -> Iterator[Figure]:
             *skill_pages(browser, ids, notes),
             *agent_pages(ids, chooser, chosen),
             *run_pages(browser, ids),
-            *task_pages(ids, chosen, "A whole run", "Completed"),
         ):
             yield figure(page.work, measure(browser, page))
+        # A run is no page: it waits for the catalog, and for the model.
+        for page in task_pages(ids, chosen, "A whole run", "Completed"):
+            yield replace(figure(page.work, measure(browser, page)), target="")
     with deployment.serve(Script(), has_model=False) as server, sign_in(deployment, server) as browser:
         # The cost of a start has its own figure.
-        browser.milliseconds(first)
+        browser.wait_for_index()
         for page in task_pages(ids, chosen, "A run with no model", "What a model would be sent"):
             yield figure(page.work, measure(browser, page))

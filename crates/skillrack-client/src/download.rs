@@ -16,16 +16,26 @@ impl Downloader {
         http_client().map(Self)
     }
 
-    /// Where the file was after redirects, and its bytes, unless there is none. `key` is sent only if a
-    /// skillrack server at that very address asks for one.
-    pub async fn get(&self, url: &Url, key: Option<&str>) -> Result<Option<(Url, Vec<u8>)>, Error> {
-        let mut response = self.0.get(url.clone()).send().await?;
+    /// Where the file was after redirects, and its bytes, unless there is none. Unless the server `is_named` by the
+    /// user, `key` is sent only if a skillrack server at that very address asks for one.
+    pub async fn get(
+        &self,
+        url: &Url,
+        key: Option<&str>,
+        is_named: bool,
+    ) -> Result<Option<(Url, Vec<u8>)>, Error> {
+        let send = |key: Option<&str>| {
+            key.into_iter()
+                .fold(self.0.get(url.clone()), |request, key| request.bearer_auth(key.trim()))
+                .send()
+        };
+        let mut response = send(key.filter(|_| is_named)).await?;
         let is_ours = response
             .headers()
             .get(header::WWW_AUTHENTICATE)
             .is_some_and(|challenge| challenge == REGISTRY_CHALLENGE);
-        if let Some(key) = key.filter(|_| is_ours && response.url().origin() == url.origin()) {
-            response = self.0.get(url.clone()).bearer_auth(key.trim()).send().await?;
+        if key.is_some() && !is_named && is_ours && response.url().origin() == url.origin() {
+            response = send(key).await?;
         }
         // Storage buckets and code hosts refuse a path that they lack, rather than say so.
         let is_absent = [StatusCode::NOT_FOUND, StatusCode::GONE].contains(&response.status())

@@ -25,10 +25,10 @@ impl Iteration {
     pub(crate) fn open(workspace: &Path, settings: &Value) -> Result<Self, Error> {
         fs_err::create_dir_all(workspace)?;
         // Transcripts do not belong in a repository by accident.
-        if !workspace.join(".gitignore").exists() && !workspace.join(".lock").exists() {
+        if workspace.join(".gitignore").symlink_metadata().is_err() && !workspace.join(".lock").exists() {
             fs_err::write(workspace.join(".gitignore"), "*\n")?;
         }
-        let lock = fs_err::File::create(workspace.join(".lock"))?;
+        let lock = fs_err::OpenOptions::new().append(true).create(true).open(workspace.join(".lock"))?;
         if matches!(lock.file().try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
             return Err(Error::Busy(workspace.to_owned()));
         }

@@ -122,7 +122,7 @@ impl Suite {
             serde_json::from_str(text)
         }
         let bytes = std::fs::read(path)?;
-        let text = decode(&bytes)?;
+        let text = decode(&bytes).map_err(|finding| format!("{finding} at line {}", finding.line))?;
         let tasks: Vec<WrittenTask> = match parse(&text)? {
             Value::Array(items) if items.first().is_none_or(|item| item.get("prompt").is_none()) => {
                 let set = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -135,6 +135,9 @@ impl Suite {
                 return Ok(());
             }
             Value::Array(_) => parse(&text)?,
+            other if other.get("evals").is_none() => {
+                return Err("It must be a list of queries, or an object with `evals`".into());
+            }
             _ => parse::<WrittenTasks>(&text)?.evals,
         };
         tasks.into_iter().try_for_each(|task| self.add_task(folder, task))

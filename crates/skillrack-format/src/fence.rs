@@ -21,7 +21,18 @@ pub(crate) fn split<'a>(text: &'a str, repairs: &mut Vec<Finding>) -> Result<Par
         return Err(if opening.contains('\0') {
             Finding::new(Rule::Encoding, 1, "The file is binary, or UTF-16 without a byte-order mark")
         } else {
-            Finding::new(Rule::Fence, opening_line, "The file has no frontmatter, so it has no description")
+            let start: String = opening.trim().chars().take(12).collect();
+            // An editor's dashes, a chat's code fence or rich text may look like frontmatter to its author.
+            let cause = if start.starts_with(['—', '–', '`', '{']) {
+                format!(": it starts with `{start}`, not `---`")
+            } else {
+                String::new()
+            };
+            Finding::new(
+                Rule::Fence,
+                opening_line,
+                format!("The file has no frontmatter, so it has no description{cause}"),
+            )
         });
     }
     if start.len() != text.len() || without_comment(opening) != "---" {

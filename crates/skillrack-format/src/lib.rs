@@ -40,6 +40,8 @@ pub use finding::{Finding, Level, Rule};
 pub use fix::fix;
 pub use header::{Header, ToolDefinition};
 pub use name::{NameError, SkillName};
-pub use path::{PathError, SKILL_FILE, SkillPath, first_clash, is_ignored_name, is_secret_name};
+pub use path::{
+    PathError, SKILL_FILE, SkillPath, first_clash, is_ignored_name, is_litter_name, is_secret_name,
+};
 pub use text::{decode, normalize_line_ends};
 pub use value::{Map, Value};

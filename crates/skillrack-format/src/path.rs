@@ -1,6 +1,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The file that makes a folder a skill.
 pub const SKILL_FILE: &str = "SKILL.md";
 
@@ -43,6 +45,11 @@ impl SkillPath {
     /// Whether this is the skill's own `SKILL.md`.
     pub fn is_skill_file(&self) -> bool {
         &*self.0 == SKILL_FILE
+    }
+
+    /// The path with its accents composed, and decomposed as a Mac writes them.
+    pub fn spellings(&self) -> [Self; 2] {
+        [Self(self.0.nfc().collect()), Self(self.0.nfd().collect())]
     }
 
     /// Whether its extension is Markdown's.
@@ -138,4 +145,13 @@ pub fn is_secret_name(name: &str) -> bool {
 fn is_one_of(name: &str, names: &[&str]) -> bool {
     let name = name.trim_end_matches(['.', ' ']);
     names.iter().any(|other| name.eq_ignore_ascii_case(other))
+}
+
+/// Whether a file manager, an editor or an interpreter leaves such a file behind, which no one will miss.
+/// Folders and archives are read without them, but a stored skill may have one.
+pub fn is_litter_name(name: &str) -> bool {
+    is_one_of(name, &[".DS_Store", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "Icon\r"])
+        || ["._", "~$"].iter().any(|start| name.starts_with(start))
+        || ["~", ":Zone.Identifier"].iter().any(|end| name.ends_with(end))
+        || (name.starts_with('.') && name.rsplit_once('.').is_some_and(|(_, end)| end == "swp"))
 }

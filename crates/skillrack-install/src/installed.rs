@@ -1,16 +1,14 @@
 //! A skill's folder as it is now, with whatever its user has done to it.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use skillrack_core::format::limits::Tally;
-use skillrack_core::format::{Bundle, Digest, File, SkillPath};
+use skillrack_core::format::{Bundle, Digest, File, SkillPath, is_litter_name};
 
 use crate::{Entry, system};
-
-/// What tools leave behind, and no one will miss.
-const LITTER: [&str; 3] = [".DS_Store", "__pycache__", "__MACOSX"];
 
 pub(crate) struct Installed {
     pub(crate) folder: PathBuf,
@@ -45,6 +43,13 @@ impl Installed {
                 let is_plain = entry.file_name().to_str().is_some_and(|name| !name.contains('\\'));
                 let path = relative.to_str().and_then(|path| path.parse::<SkillPath>().ok());
                 match path.filter(|path| is_plain && !installed.bundle.files.contains_key(path)) {
+                    // An editor's backup or swap file may be the only copy of some work.
+                    _ if entry.file_name().to_str().is_some_and(is_litter_name) => {
+                        installed.extras.extend(Some(relative).filter(|path| {
+                            path.to_string_lossy().ends_with('~')
+                                || path.extension().is_some_and(|end| end == "swp")
+                        }));
+                    }
                     Some(_) if metadata.is_dir() => waiting.push(relative),
                     Some(path) if metadata.is_file() && tally.add(metadata.len()).is_ok() => {
                         installed.bundle.files.insert(
@@ -55,12 +60,17 @@ impl Installed {
                             },
                         );
                     }
-                    _ if LITTER.iter().any(|name| entry.file_name() == *name) => {}
+
                     _ => installed.extras.push(relative),
                 }
             }
         }
         Ok(Some(Self { digest: Some(installed.bundle.manifest().revision()), ..installed }))
+    }
+
+    /// Changes whenever anything of the user's in it does.
+    pub(crate) fn fingerprint(&self) -> Digest {
+        Digest::of(format!("{:?} {:?}", self.digest, BTreeSet::from_iter(&self.extras)).as_bytes())
     }
 
     /// Whether its files are the locked ones, but for line ends that a checkout may have converted.

@@ -111,6 +111,9 @@ impl Lock {
         })?;
         if lock.version > VERSION {
             return Err(too_new(lock.version));
+        } else if lock.version < 1 {
+            return Err(Error::new(format!("`{LOCK_FILE}` has no `version`, so it is empty or cut short"))
+                .with_hint("Restore it from git"));
         }
         let is_commit = |commit: &String| {
             [40, 64].contains(&commit.len()) && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -127,11 +130,8 @@ impl Lock {
         Ok(lock)
     }
 
-    pub(crate) fn with_skills(&self, skills: BTreeMap<String, Entry>) -> Self {
-        Self { version: self.version, agents: self.agents.clone(), skills }
-    }
-
-    pub(crate) fn to_text(&self) -> Result<String, Error> {
+    /// The text of its file.
+    pub fn to_text(&self) -> Result<String, Error> {
         let mut text =
             "# Written by skillrack. Commit it; `skillrack sync` restores what it lists.\n".to_owned();
         let _ = write!(

@@ -8,14 +8,14 @@ use std::path::Path;
 #[cfg(unix)]
 pub(crate) fn hold(folder: &Path) -> io::Result<File> {
     let file = fs_err::File::open(folder)?.into_file();
-    file.lock().map(|()| file)
+    wait_for(file)
 }
 
 #[cfg(not(unix))]
 pub(crate) fn hold(folder: &Path) -> io::Result<File> {
     let name = skillrack_core::format::Digest::of(folder.as_os_str().as_encoded_bytes()).short();
     let file = File::create(std::env::temp_dir().join(format!("skillrack-{name}.lock")))?;
-    file.lock().map(|()| file)
+    wait_for(file)
 }
 
 #[cfg(unix)]
@@ -35,3 +35,11 @@ pub(crate) fn is_executable(_: &Metadata) -> bool {
 
 /// Whether files have executable bits here.
 pub(crate) const HAS_MODES: bool = cfg!(unix);
+
+fn wait_for(file: File) -> io::Result<File> {
+    if file.try_lock().is_err() {
+        tracing::warn!("Waiting for another skillrack command to finish");
+        file.lock()?;
+    }
+    Ok(file)
+}

@@ -3,16 +3,39 @@
 //! The moves are first written to a journal, so that the next command finishes those of one that was
 //! killed. The journal is kept outside the project, where a cloned repository cannot plant one.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use skillrack_core::disk::{replace_file, write_bundle};
 use skillrack_core::format::{Bundle, Digest};
 
+use crate::installed::Installed;
 use crate::{Error, Place, system};
 
 type Move = (PathBuf, PathBuf);
+
+/// A file's new text.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Rewrite {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+    /// The digest that it had when it was read, if it existed.
+    pub(crate) before: Option<Digest>,
+}
+
+impl Rewrite {
+    fn is_current(&self) -> bool {
+        std::fs::read(&self.path).ok().map(|bytes| Digest::of(&bytes)) == self.before
+    }
+
+    pub(crate) fn save(&self) -> io::Result<()> {
+        fs_err::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+        replace_file(&self.path, self.text.as_bytes(), false)
+    }
+}
 
 pub(crate) enum Content {
     Folder(Bundle),
@@ -26,6 +49,8 @@ pub(crate) struct Transaction {
     backups: PathBuf,
     new: Vec<(PathBuf, Content)>,
     moves: Vec<Move>,
+    /// The folders that are taken away, each as it was when that was decided.
+    expected: HashMap<PathBuf, Digest>,
 }
 
 impl Transaction {
@@ -40,6 +65,7 @@ impl Transaction {
             backups,
             new: Vec::new(),
             moves: Vec::new(),
+            expected: HashMap::new(),
         }
     }
 
@@ -62,6 +88,11 @@ impl Transaction {
         self.moves.push((from, to));
     }
 
+    /// Makes the commit fail if this folder has changed by the time that it is moved.
+    pub(crate) fn expect(&mut self, folder: &Installed) {
+        self.expected.insert(folder.folder.clone(), folder.fingerprint());
+    }
+
     /// Takes something away, and says where it stays until the end.
     pub(crate) fn discard(&mut self, path: PathBuf) -> PathBuf {
         let old = self.aside("old");
@@ -79,19 +110,31 @@ impl Transaction {
         backup
     }
 
-    /// `lock` is the lock file and its new text, if that changes.
-    pub(crate) fn commit(mut self, lock: Option<(PathBuf, String)>) -> Result<(), Error> {
+    /// `lock` is the lock file, if that changes, and `record` this machine's own note of what is installed.
+    pub(crate) fn commit(&mut self, lock: Option<&Rewrite>, record: Option<&Rewrite>) -> Result<(), Error> {
         if self.moves.is_empty() && lock.is_none() {
-            return Ok(());
+            return Ok(record.map_or(Ok(()), Rewrite::save)?);
         }
-        let outcome = self.prepare(lock.as_ref()).and_then(|()| self.apply(lock.as_ref()));
+        let outcome =
+            self.prepare(&lock.into_iter().chain(record).collect::<Vec<_>>()).and_then(|()| self.apply(lock));
+        let recorded = record.filter(|_| outcome.is_ok()).map_or(Ok(()), Rewrite::save);
+        self.moves.clear();
         self.clean_up(false)?;
-        outcome.map_err(|error| Error::from(error).during("Nothing was changed"))
+        outcome.map_err(|error| Error::from(error).during("Nothing was changed"))?;
+        Ok(recorded?)
     }
 
-    fn prepare(&mut self, lock: Option<&(PathBuf, String)>) -> io::Result<()> {
+    fn prepare(&mut self, rewrites: &[&Rewrite]) -> io::Result<()> {
+        // A cloned repository may have put links here.
+        if let Some(link) =
+            [self.private.clone(), self.private.join("backups")].iter().find(|path| path.is_symlink())
+        {
+            return Err(io::Error::other(format!("`{}` is a link", link.display())));
+        }
         fs_err::create_dir_all(self.private.join("new"))?;
-        fs_err::write(self.private.join(".gitignore"), "*\n")?;
+        if !exists(&self.private.join(".gitignore")) {
+            fs_err::write(self.private.join(".gitignore"), "*\n")?;
+        }
         std::mem::take(&mut self.new).into_par_iter().try_for_each(|(path, content)| match content {
             Content::Folder(bundle) => write_bundle(&path, &bundle),
             Content::Link(target, bundle) => {
@@ -99,15 +142,28 @@ impl Transaction {
             }
         })?;
         fs_err::create_dir_all(self.journal.parent().unwrap_or(&self.journal))?;
-        let before = lock.map(|(path, _)| std::fs::read(path).ok().map(|bytes| Digest::of(&bytes)));
-        replace_file(&self.journal, &serde_json::to_vec(&(&self.moves, lock, before.flatten()))?, true)
+        replace_file(&self.journal, &serde_json::to_vec(&(&self.moves, rewrites))?, true)
     }
 
-    fn apply(&self, lock: Option<&(PathBuf, String)>) -> io::Result<()> {
-        let mut done = 0;
-        let outcome = self.moves.iter().try_for_each(|(from, to)| rename(from, to).map(|()| done += 1));
-        let outcome = outcome
-            .and_then(|()| lock.map_or(Ok(()), |(path, text)| replace_file(path, text.as_bytes(), false)));
+    fn apply(&mut self, lock: Option<&Rewrite>) -> io::Result<()> {
+        let changed = |path: &Path| {
+            io::Error::other(format!("`{}` was edited meanwhile; run the command again", path.display()))
+        };
+        let (mut done, mut expected) = (0, std::mem::take(&mut self.expected));
+        let outcome = self.moves.iter().try_for_each(|(from, to)| {
+            rename(from, to)?;
+            done += 1;
+            // Only now can no one edit it by its old path.
+            match expected.remove(from) {
+                Some(seen) if Installed::read(to)?.is_none_or(|folder| folder.fingerprint() != seen) => {
+                    Err(changed(from))
+                }
+                _ => Ok(()),
+            }
+        });
+        let outcome = outcome.and_then(|()| {
+            lock.map_or(Ok(()), |lock| if lock.is_current() { lock.save() } else { Err(changed(&lock.path)) })
+        });
         if outcome.is_err()
             && self.moves[..done].iter().rev().try_for_each(|(from, to)| rename(to, from)).is_err()
         {
@@ -116,29 +172,23 @@ impl Transaction {
         outcome
     }
 
-    /// Finishes the work of a command that was killed, and says whether there was any.
-    pub(crate) fn recover(&self) -> Result<bool, Error> {
-        type Journal = (Vec<Move>, Option<(PathBuf, String)>, Option<Digest>);
+    /// Finishes the work of a command that was killed.
+    pub(crate) fn recover(&self) -> Result<(), Error> {
+        type Journal = (Vec<Move>, Vec<Rewrite>);
         let journal = std::fs::read(&self.journal)
             .ok()
             .and_then(|bytes| serde_json::from_slice::<Journal>(&bytes).ok());
         // Without what was prepared, such as in a fresh clone at the same path, the journal means nothing.
         let journal = journal.filter(|_| self.private.join("new").is_dir());
-        if let Some((moves, lock, before)) = &journal {
+        if let Some((moves, rewrites)) = &journal {
             moves
                 .iter()
                 .filter(|(from, to)| exists(from) && !exists(to))
                 .try_for_each(|(from, to)| rename(from, to))?;
-            if let Some((path, text)) = lock
-                .as_ref()
-                .filter(|(path, _)| std::fs::read(path).ok().map(|bytes| Digest::of(&bytes)) == *before)
-            {
-                replace_file(path, text.as_bytes(), false)?;
-            }
+            rewrites.iter().filter(|rewrite| rewrite.is_current()).try_for_each(Rewrite::save)?;
         }
         // What was to be discarded may have been edited since.
-        self.clean_up(true)?;
-        Ok(journal.is_some())
+        Ok(self.clean_up(true)?)
     }
 
     fn clean_up(&self, keeps_old: bool) -> io::Result<()> {
@@ -152,7 +202,7 @@ impl Transaction {
         if exists(&old) {
             rename(
                 &old,
-                &if keeps_old { self.backups.with_extension("interrupted") } else { spent.clone() },
+                &if keeps_old { self.backups.with_added_extension("interrupted") } else { spent.clone() },
             )?;
         }
         [new, spent].iter().filter(|folder| exists(folder)).try_for_each(fs_err::remove_dir_all)?;

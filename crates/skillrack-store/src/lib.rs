@@ -23,6 +23,7 @@ mod error;
 mod keys;
 mod page;
 mod projects;
+mod redaction;
 mod runs;
 mod scores;
 mod sessions;

@@ -68,6 +68,8 @@ pub(crate) enum Command {
     Key(key::Args),
     /// Send skills to a server: only what changed, and never over an edit made there
     Push(push::Args),
+    /// Print every setting and command, as Markdown
+    Reference,
     /// Print a completion script for a shell
     Completions {
         /// The shell

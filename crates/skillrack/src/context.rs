@@ -42,6 +42,14 @@ impl Context {
     /// The user's configuration, and the project's if it is trusted, with warnings about both.
     pub(crate) fn load() -> anyhow::Result<Self> {
         let context = Self::read()?;
+        if std::env::var_os("SKILLRACK_CONFIG_PATH").is_some_and(|path| !path.is_empty())
+            && !context.config_path.exists()
+        {
+            terminal::warning(format!(
+                "`{}`, in `SKILLRACK_CONFIG_PATH`, does not exist",
+                context.config_path.display()
+            ));
+        }
         for key in context.project.ignored_keys() {
             terminal::warning(format!(
                 "`{key}` in `{}` is ignored: a project cannot set it",

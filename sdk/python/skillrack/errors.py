@@ -55,7 +55,13 @@ class APIError(SkillrackError):
     """The service refused."""
 
     def __init__(
-        self, message: str, *, status: int = 0, code: str = "", param: str | None = None, details: object = None
+        self,
+        message: str,
+        *,
+        status: int = 0,
+        code: str = "",
+        param: str | None = None,
+        details: object = None,
     ) -> None:
         super().__init__(message)
         self.status = status

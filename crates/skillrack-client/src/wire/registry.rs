@@ -8,12 +8,12 @@ pub const REGISTRY_CHALLENGE: &str = "Bearer realm=\"skillrack\"";
 
 /// `/.well-known/agent-skills/index.json`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SkillIndex {
+pub struct SkillIndex<T = IndexEntry> {
     /// Version 0.1.0 has none.
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
     /// The skills.
-    pub skills: Vec<IndexEntry>,
+    pub skills: Vec<T>,
 }
 
 /// One skill of an index.

@@ -12,6 +12,9 @@ use skillrack_format::{Document, SKILL_FILE, is_ignored_name};
 use crate::source::SkillFile;
 use crate::{Cause, Found, Skipped};
 
+/// What editors and slips make of `SKILL.md`.
+const MISNAMED: [&str; 6] =
+    ["SKILL.md.txt", "SKILL.md.md", "SKILL.txt", "SKILL.markdown", "SKILLS.md", "SKILL"];
 const MOST_LEVELS: usize = 6;
 const MOST_FOLDERS: usize = 500_000;
 
@@ -151,7 +154,7 @@ fn look_in(folder: &Folder) -> Contents {
 }
 
 fn list(folder: &Folder) -> io::Result<Contents> {
-    let (mut entries, mut other_case) = (Vec::new(), None);
+    let (mut entries, mut other_case, mut misnamed) = (Vec::new(), None, None);
     for entry in folder.path.read_dir()? {
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
@@ -159,6 +162,8 @@ fn list(folder: &Folder) -> io::Result<Contents> {
             other_case = Some((Found { skill_file: entry.path() }, kind.is_symlink()));
         } else if (kind.is_dir() || kind.is_symlink()) && !name.to_str().is_some_and(is_ignored_name) {
             entries.push((kind.is_symlink(), name));
+        } else if MISNAMED.iter().any(|other| name.eq_ignore_ascii_case(other)) {
+            misnamed = Some(Found { skill_file: entry.path() });
         }
     }
     // A page about skills that is called `skill.md` must not hide the skills beside it.
@@ -191,5 +196,8 @@ fn list(folder: &Folder) -> io::Result<Contents> {
             Err(_) => true,
         })
     };
-    Ok(Contents::Folders(entries.into_iter().filter_map(child).collect(), targets))
+    let misnamed = misnamed.filter(is_skill).map(|found| {
+        Err(Skipped::new(found.skill_file, Cause::Unreachable("Rename it to `SKILL.md`".to_owned())))
+    });
+    Ok(Contents::Folders(entries.into_iter().filter_map(child).chain(misnamed).collect(), targets))
 }

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use async_trait::async_trait;
 use cap_std::fs::Dir;
 use skillrack_format::limits::{self, Tally, TooLarge};
-use skillrack_format::{Bundle, Digest, FileEntry, Finding, Manifest, Rule, SkillPath};
+use skillrack_format::{Bundle, Digest, FileEntry, Finding, Manifest, Rule, SkillPath, is_litter_name};
 
 use super::stamp::Stamp;
 use crate::{Error, Source};
@@ -165,7 +165,14 @@ fn read_within_limit(file: File, metadata: &Metadata, path: &SkillPath) -> Resul
 
 /// Follows links, and checks their target too: `notes.md` may not lead to `.env`.
 fn resolve(root: &Dir, path: &SkillPath) -> Result<SkillPath, Error> {
-    match root.canonicalize(path.as_str()) {
+    let respelled = |error| {
+        path.spellings()
+            .iter()
+            .filter(|other| *other != path)
+            .find_map(|other| root.canonicalize(other.as_str()).ok())
+            .ok_or(error)
+    };
+    match root.canonicalize(path.as_str()).or_else(respelled) {
         Ok(real) => {
             real.to_str().and_then(|real| real.parse().ok()).ok_or_else(|| Error::Outside(path.clone()))
         }
@@ -203,7 +210,10 @@ impl Walk<'_> {
         for entry in self.root.read_dir(real).map_err(read_error(shown))? {
             let entry = entry.map_err(read_error(shown))?;
             let name = entry.file_name();
-            let Some(name) = name.to_str().filter(|name| !name.contains('\\')) else { continue };
+            let Some(name) = name.to_str().filter(|name| !name.contains('\\') && !is_litter_name(name))
+            else {
+                continue;
+            };
             let Ok(path) = format!("{shown}/{name}").parse::<SkillPath>() else { continue };
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
             let target =

@@ -7,7 +7,7 @@ use tar::EntryType;
 
 use super::ArchiveError;
 use crate::limits::{self, Tally};
-use crate::{File, is_ignored_name};
+use crate::{File, is_ignored_name, is_litter_name};
 
 /// What a tarball may inflate to, with the litter that is passed over. Skipping an entry still inflates it.
 const MOST_INFLATED: u64 = 4 * limits::SKILL_BYTES;
@@ -120,8 +120,8 @@ impl Entries {
         {
             return refuse("leads outside the archive");
         }
-        // macOS's `tar` keeps a file's attributes in a twin whose name starts with `._`.
-        if let Some(litter) = parts.iter().position(|part| is_ignored_name(part) || part.starts_with("._")) {
+
+        if let Some(litter) = parts.iter().position(|part| is_ignored_name(part) || is_litter_name(part)) {
             self.left_out
                 .extend((self.left_out.len() < limits::SKILL_FILES).then(|| parts[..=litter].join("/")));
             return Ok(None);

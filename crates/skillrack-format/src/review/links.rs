@@ -99,11 +99,12 @@ fn fault(from: &SkillPath, target: &str, known: &HashMap<String, &str>) -> Optio
     let found: Vec<_> = candidates
         .iter()
         .flatten()
-        .filter_map(|path| Some((path, known.get(&path.as_str().to_lowercase())?)))
+        .flat_map(SkillPath::spellings)
+        .filter_map(|path| Some((known.get(&path.as_str().to_lowercase())?, path)))
         .collect();
     match (&candidates[0], found.first()) {
-        _ if found.iter().any(|(path, real)| path.as_str() == **real) => None,
-        (_, Some((_, real))) => {
+        _ if found.iter().any(|(real, path)| path.as_str() == **real) => None,
+        (_, Some((real, _))) => {
             Some((Rule::LinkCase, format!("The link is to `{file}`, but the file is `{real}`")))
         }
         (Err(PathError::Empty), _) => None,

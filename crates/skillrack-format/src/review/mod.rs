@@ -93,12 +93,13 @@ impl Text<'_> {
 fn texts(bundle: &Bundle) -> Vec<Text<'_>> {
     let mut texts = Vec::new();
     for (path, file) in &bundle.files {
+        let is_utf16 = file.bytes.starts_with(b"\xff\xfe") || file.bytes.starts_with(b"\xfe\xff");
+        // Decoding a large picture only to fail would take most of the time.
+        if !is_utf16 && file.bytes.contains(&0) && str::from_utf8(&file.bytes).is_err() {
+            continue;
+        }
         // A script in another encoding can hold a key too.
-        let text = match decode(&file.bytes) {
-            Ok(text) => text,
-            Err(_) if file.bytes.contains(&0) => continue,
-            Err(_) => String::from_utf8_lossy(&file.bytes),
-        };
+        let text = decode(&file.bytes).unwrap_or_else(|_| String::from_utf8_lossy(&file.bytes));
         let text = if text.contains('\r') { normalize_line_ends(&text).into_owned().into() } else { text };
         texts.push(Text { path, text });
     }

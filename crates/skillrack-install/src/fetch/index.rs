@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
 use skillrack_client::wire::{INDEX_SCHEMA, IndexEntry, SkillIndex};
 use skillrack_core::format::limits::Tally;
 use skillrack_core::format::{
@@ -47,19 +48,22 @@ pub(super) fn find(web: &Web, address: &Address) -> Result<Option<Index>, Error>
         let Some(text) = decode(&bytes).ok().filter(|text| text.trim_start().starts_with('{')) else {
             continue;
         };
-        let index: SkillIndex = serde_json::from_str(&text)
-            .map_err(|error| Error::new(format!("its index is damaged: {error}")))?;
+        let damaged = |error| Error::new(format!("its index is damaged: {error}"));
+        let index: SkillIndex<Value> = serde_json::from_str(&text).map_err(damaged)?;
         if let Some(schema) = index.schema.as_ref().filter(|schema| *schema != INDEX_SCHEMA) {
             return Err(Error::new(format!("its index has the unknown schema {schema}")));
         }
-        let is_usable = |skill: &IndexEntry| {
-            index.schema.is_none() || ["archive", "skill-md"].contains(&skill.kind.as_str())
+        let is_usable = |skill: &Value| {
+            index.schema.is_none() || skill["type"] == "archive" || skill["type"] == "skill-md"
         };
-        let skills = index
+        let skills: Vec<IndexEntry> = index
             .skills
-            .iter()
-            .filter(|skill| is_usable(skill))
-            .map(|skill| (folder_name(&skill.name), skill.clone()));
+            .into_iter()
+            .filter(is_usable)
+            .map(serde_json::from_value)
+            .collect::<Result<_, _>>()
+            .map_err(damaged)?;
+        let skills = skills.into_iter().map(|skill| (folder_name(&skill.name), skill));
         // A password in the address is for the files beside the index too.
         let is_moved = (found_at.origin(), found_at.path()) != (url.origin(), url.path());
         return Ok(Some(Index {

@@ -89,7 +89,7 @@ impl Offer {
         }
     }
 
-    fn fetched(&self, name: &str, path: &str, bundle: Bundle) -> Fetched {
+    pub(crate) fn fetched(&self, name: &str, path: &str, bundle: Bundle) -> Fetched {
         let digest = bundle.manifest().revision();
         let has_returns = bundle.files.values().any(|file| file.bytes.contains(&b'\r'));
         let entry = Entry {
@@ -109,7 +109,7 @@ impl Offer {
 }
 
 impl Fetcher {
-    /// `key` is for skillrack servers. It is sent only to `server`, or to one on this machine, and only if that asks.
+    /// `key` is for skillrack servers. It is sent only to `server`, or else to one on this machine that asks.
     pub fn new(cache: PathBuf, root: &Path, key: Option<String>, server: Option<&str>) -> Self {
         Self { cache, root: root.to_owned(), web: Web::new(key, server) }
     }
@@ -209,7 +209,7 @@ impl Fetcher {
         self.cache.join("skills").join(format!("{}.zip", digest.hex()))
     }
 
-    fn keep(&self, fetched: &Fetched) -> std::io::Result<()> {
+    pub(crate) fn keep(&self, fetched: &Fetched) -> std::io::Result<()> {
         fs_err::create_dir_all(self.cache.join("skills"))?;
         let mut file = tempfile::NamedTempFile::new_in(self.cache.join("skills"))?;
         std::io::Write::write_all(&mut file, &archive::write_zip(&fetched.bundle)?)?;
@@ -219,7 +219,7 @@ impl Fetcher {
     /// The source of an entry. A lock is no more trusted than a command line, so it is parsed the same way.
     pub(crate) fn source_of(&self, entry: &Entry) -> Result<Source, Error> {
         let location = match entry.kind {
-            SourceKind::Local => Location::Local(self.root.join(&entry.source)),
+            SourceKind::Local => Location::Local(self.root.join(entry.source.replace('\\', "/"))),
             kind => match Source::parse_remote(&entry.source)?.location {
                 Location::Web(address) if kind == SourceKind::Git => Location::Git(address),
                 location => location,

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use skillrack_core::format::limits::{self, Tally};
 use skillrack_core::format::{
     Bundle, Document, File, PathError, SKILL_FILE, SkillPath, archive, first_clash, is_ignored_name,
+    is_litter_name,
 };
 
 use super::Repository;
@@ -97,7 +98,7 @@ impl Tree {
         })
     }
 
-    pub(super) fn on_disk(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn on_disk(path: &Path) -> Result<Self, Error> {
         if path.is_file() {
             Tally::default().add(path.metadata()?.len()).map_err(Error::new)?;
             return Self::of_file(fs_err::read(path)?, &path.to_string_lossy());
@@ -182,13 +183,15 @@ impl Tree {
     /// Each file of a skill, with the node that holds its content. A link inside the skill becomes a copy.
     fn plan(&self, folder: &str) -> Result<BTreeMap<SkillPath, &str>, Error> {
         let (mut files, mut links) = (BTreeMap::new(), Vec::new());
-        for (whole, inner, node) in self.below(folder) {
+        for (whole, inner, node) in
+            self.below(folder).filter(|(_, inner, _)| !inner.split('/').any(is_litter_name))
+        {
             match (inner.parse::<SkillPath>(), node.kind) {
                 (Err(PathError::Excluded(_)), _) => {}
                 (Ok(path), Kind::Link) => links.push((path, whole)),
                 (Ok(_), Kind::Submodule) => return Err(Error::new(format!("`{inner}` is a submodule"))),
                 (Ok(path), _) if !inner.contains('\\') && !files.contains_key(&path) => {
-                    drop(files.insert(path, whole))
+                    files.insert(path, whole);
                 }
                 _ => return Err(Error::new(format!("`{inner}` has a name that is not allowed"))),
             }

@@ -46,19 +46,22 @@ impl Web {
         };
         let (runtime, downloader) = self.started.get_or_init(start).as_ref().map_err(Clone::clone)?;
         let url = Url::parse(&address.private).map_err(Error::new)?;
-        runtime.block_on(downloader.get(&url, self.key_for(&url))).map_err(|error| {
-            let causes =
-                std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-            let failure =
-                Error::new(address.redact(&causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")));
-            match error {
-                skillrack_client::Error::Refused { status: 401, .. } => failure.with_hint(format!(
-                    "Set `SKILLRACK_API_KEY`, and `SKILLRACK_SERVER` to {} so that it is sent there",
-                    url.origin().ascii_serialization()
-                )),
-                _ => failure,
-            }
-        })
+        runtime.block_on(downloader.get(&url, self.key_for(&url), self.server == Some(url.origin()))).map_err(
+            |error| {
+                let causes =
+                    std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+                let failure = Error::new(
+                    address.redact(&causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")),
+                );
+                match error {
+                    skillrack_client::Error::Refused { status: 401, .. } => failure.with_hint(format!(
+                        "Set `SKILLRACK_API_KEY`, and `SKILLRACK_SERVER` to {} so that it is sent there",
+                        url.origin().ascii_serialization()
+                    )),
+                    _ => failure,
+                }
+            },
+        )
     }
 
     pub(super) fn get(&self, address: &Address) -> Result<Vec<u8>, Error> {

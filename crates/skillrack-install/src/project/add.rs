@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use super::Project;
 use crate::transaction::exists;
-use crate::{Entry, Error, Fetched, MCP_AGENT, agents};
+use crate::{Entry, Error, Fetched, MCP_AGENT, SourceKind, agents};
 
 impl Project {
     /// The agents that were named, or else those that the project uses, or else those that are installed.
@@ -24,9 +24,22 @@ impl Project {
         for Fetched { name, bundle, entry } in skills {
             let entry = Entry { agents: agents.clone(), copy: is_copy, ..entry };
             match self.lock.skills.get(&name) {
-                Some(old) if old.source != entry.source => {
-                    let message = format!("`{name}` is already installed, from `{}`", old.source);
-                    return Err(Error::new(message).with_hint(format!("Run `skillrack remove {name}` first")));
+                Some(Entry { source, reference: Some(reference), .. })
+                    if *source == entry.source && entry.reference.is_none() =>
+                {
+                    let error = Error::new(format!("`{name}` is already installed, at `{reference}`"));
+                    return Err(error.with_hint(format!(
+                        "Pass `--ref {reference}` to stay there, or `--ref HEAD` to leave it"
+                    )));
+                }
+                Some(old)
+                    if old.source != entry.source
+                        || (old.path != entry.path && old.kind != SourceKind::Index) =>
+                {
+                    let message =
+                        format!("`{name}` is already installed, from `{}` {}", old.source, old.path);
+                    return Err(Error::new(message.trim_end())
+                        .with_hint(format!("Run `skillrack remove {name}` first")));
                 }
                 Some(old) => {
                     let entry = Entry {

@@ -7,6 +7,7 @@ use skillrack_core::format::{Digest, decode};
 
 use super::Project;
 use crate::fetch::{Content, Kind, Storage, Tree};
+use crate::installed::Installed;
 use crate::lock::folder_name;
 use crate::transaction::exists;
 use crate::{Candidate, Entry, Error, Offer, Source, agents};
@@ -32,7 +33,7 @@ struct Theirs {
 }
 
 impl Project {
-    pub(super) fn import(&mut self) -> Result<(), Error> {
+    pub(super) fn import(&mut self, is_read_only: bool) -> Result<(), Error> {
         let Ok(bytes) = std::fs::read(self.place.lock_file().with_file_name(THEIR_LOCK)) else {
             return Ok(());
         };
@@ -45,29 +46,41 @@ impl Project {
         for (name, theirs) in theirs.skills.iter().filter(|(_, theirs)| theirs.source_type != "node_modules")
         {
             let name = folder_name(name);
-            let entry = self.entry_for(&name, theirs, &mut offers).map_err(|error| {
-                error
-                    .during(format_args!("Failed to import `{name}` from `{THEIR_LOCK}`"))
-                    .with_hint("Delete its entry there to keep it as a hand-written skill")
-            })?;
             let mut folders = BTreeMap::from([(self.place.shared(), "universal")]);
             for agent in agents::agents().iter().filter(|agent| agent.project.starts_with('.')) {
                 folders.entry(self.place.root.join(agent.project)).or_insert(agent.id);
             }
-            let agents = folders
+            folders.retain(|folder, id| *id == "universal" || exists(&folder.join(&name)));
+            // For a lone agent, they keep the only copy in its folder.
+            let places = [self.place.shared()]
                 .into_iter()
-                .filter(|(folder, id)| *id == "universal" || exists(&folder.join(&name)))
-                .map(|(_, id)| id.to_owned());
-            self.note(&name, "imported", std::path::Path::new(THEIR_LOCK));
-            self.lock.skills.insert(name.clone(), Entry { agents: agents.collect(), ..entry });
+                .chain(folders.keys().cloned())
+                .map(|folder| folder.join(&name));
+            let current = places
+                .filter(|path| !path.is_symlink())
+                .find_map(|path| Installed::read(&path).transpose())
+                .transpose()?;
+            let entry = self.entry_for(&name, theirs, current.as_ref(), &mut offers).map_err(|error| {
+                error
+                    .during(format_args!("Failed to import `{name}` from `{THEIR_LOCK}`"))
+                    .with_hint("Delete its entry there to keep it as a hand-written skill")
+            })?;
+            let entry = Entry { agents: folders.into_values().map(str::to_owned).collect(), ..entry };
+            self.note(&name, "imported", &self.place.shared().join(&name));
+            self.lock.skills.insert(name.clone(), entry.clone());
+            if current.as_ref().is_some_and(|current| current.folder != self.place.shared().join(&name)) {
+                self.settle(&name, entry, current, None)?;
+            }
         }
-        Ok(())
+        // The command that follows must find the folders where they now belong.
+        if is_read_only { Ok(()) } else { self.commit() }
     }
 
     fn entry_for(
         &self,
         name: &str,
         theirs: &Theirs,
+        current: Option<&Installed>,
         offers: &mut BTreeMap<String, Offer>,
     ) -> Result<Entry, Error> {
         let location = theirs.source_url.as_ref().unwrap_or(&theirs.source);
@@ -76,7 +89,7 @@ impl Project {
         let key = format!("{location} {:?}", theirs.reference);
         if !offers.contains_key(&key) {
             let mut source = if theirs.source_type == "local" {
-                Source::at(crate::source::Location::Local(self.place.root.join(location)))
+                Source::at(crate::source::Location::Local(self.place.root.join(location.replace('\\', "/"))))
             } else {
                 Source::parse_remote(location)?
             };
@@ -87,7 +100,7 @@ impl Project {
         let folder = theirs
             .skill_path
             .as_ref()
-            .map(|file| file.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned());
+            .map(|file| file.replace('\\', "/").rsplit_once('/').map_or("", |(folder, _)| folder).to_owned());
         let path = match folder.filter(|folder| offer.has_skill_at(folder)) {
             Some(folder) => folder,
             None => {
@@ -115,7 +128,21 @@ impl Project {
                 }
             }
         }
-        Ok(latest)
+        let Some(current) = current.filter(|current| !is_theirs(offer) && !current.is_pristine(&latest))
+        else {
+            return Ok(latest);
+        };
+        // The source has moved on. Taking its files for the base of a merge would undo that, as if by an edit.
+        if their_hash(&Tree::on_disk(&current.folder)?, "")? != theirs.computed_hash {
+            return Ok(Entry {
+                digest: Digest::of(theirs.computed_hash.as_bytes()),
+                text_digest: None,
+                ..latest
+            });
+        }
+        let installed = offer.fetched(name, &wanted.path, current.bundle.clone());
+        self.fetcher.keep(&installed)?;
+        Ok(installed.entry)
     }
 }
 

@@ -28,23 +28,25 @@ pub(super) struct Wanted<'a> {
     pub(super) before: &'a Bundle,
     pub(super) after: Option<&'a Bundle>,
     pub(super) locked: Option<&'a Entry>,
+    /// Where its own folder is now.
+    pub(super) home: Option<&'a Path>,
 }
 
 pub(super) struct Step {
     path: PathBuf,
-    clears: bool,
+    state: State,
     content: Option<Content>,
 }
 
 enum State {
     Missing,
     Link,
-    /// Whether it has the skill's present files, not just the locked ones.
-    Copy {
-        is_current: bool,
-    },
     /// Git, where it makes no links, writes a file that holds the link's text.
     Stub,
+    /// A folder, with the skill's present files, its locked ones or others.
+    Current(Installed),
+    Outdated(Installed),
+    Edited(Installed),
     Foreign,
 }
 
@@ -57,21 +59,24 @@ fn state(path: &Path, text: &Path, wanted: &Wanted<'_>) -> Result<State, Error> 
             State::Foreign
         });
     }
-    let Some(found) = Installed::read(path)? else { return Ok(State::Missing) };
-    let is_current =
-        !wanted.before.files.is_empty() && text_digest(&found.bundle) == text_digest(wanted.before);
+    // The skill's own folder is about to move from here.
+    let Some(found) = Installed::read(path)?.filter(|_| wanted.home != Some(path)) else {
+        return Ok(State::Missing);
+    };
     Ok(if found.is_foreign {
         if std::fs::read_to_string(path).is_ok_and(|content| Path::new(&content) == text) {
             State::Stub
         } else {
             State::Foreign
         }
-    } else if found.extras.is_empty()
-        && (is_current || wanted.locked.is_some_and(|entry| found.is_pristine(entry)))
-    {
-        State::Copy { is_current }
+    } else if !found.extras.is_empty() {
+        State::Edited(found)
+    } else if !wanted.before.files.is_empty() && text_digest(&found.bundle) == text_digest(wanted.before) {
+        State::Current(found)
+    } else if wanted.locked.is_some_and(|entry| found.is_pristine(entry)) {
+        State::Outdated(found)
     } else {
-        State::Foreign
+        State::Edited(found)
     })
 }
 
@@ -95,9 +100,24 @@ impl Project {
         let mut steps = Vec::new();
         for folder in self.folders_for(wanted.agents) {
             let (path, text) = (folder.path.join(wanted.name), folder.way.join(wanted.name));
-            let clears = match state(&path, &text, wanted)? {
-                State::Foreign if wanted.is_on => return Err(self.taken(&path)),
-                State::Foreign => {
+            let state = state(&path, &text, wanted)?;
+            // A folder is our copy only where the lock says that we put something, however alike it looks.
+            let is_ours = match (&state, wanted.locked) {
+                (State::Missing | State::Link | State::Stub, _) => true,
+                (State::Foreign, _) | (_, None) => false,
+                (State::Edited(_), Some(locked)) if !(self.is_forced && locked.copy) => false,
+                (_, Some(locked)) => {
+                    self.folders_for(&locked.agents).iter().any(|other| other.path == folder.path)
+                }
+            };
+            match state {
+                State::Current(_)
+                    if wanted.is_on && wanted.after.is_none() && (is_ours || wanted.locked.is_none()) =>
+                {
+                    continue;
+                }
+                _ if !is_ours && wanted.is_on => return Err(self.taken(&path)),
+                _ if !is_ours => {
                     self.problems.push(Error::new(format!(
                         "`{}` stays, since it is not what skillrack put there",
                         self.place.show(&path)
@@ -105,26 +125,36 @@ impl Project {
                     continue;
                 }
                 State::Link if wanted.is_on && !wanted.is_copy => continue,
-                State::Copy { is_current: true } if wanted.is_on && wanted.after.is_none() => continue,
                 State::Missing if !wanted.is_on => continue,
-                State::Missing => false,
-                State::Link | State::Copy { .. } | State::Stub => true,
-            };
+                _ => {}
+            }
             let files = wanted.after.unwrap_or(wanted.before).clone();
-            let content = wanted
-                .is_on
-                .then(|| if wanted.is_copy { Content::Folder(files) } else { Content::Link(text, files) });
-            steps.push(Step { path, clears, content });
+            let content = wanted.is_on.then_some(if wanted.is_copy {
+                Content::Folder(files)
+            } else {
+                Content::Link(text, files)
+            });
+            steps.push(Step { path, state, content });
         }
         Ok(steps)
     }
 
     pub(super) fn take_steps(&mut self, name: &str, steps: Vec<Step>) {
-        for Step { path, clears, content } in steps {
-            self.note(name, if content.is_some() { "linked" } else { "unlinked" }, &path);
-            if clears {
-                self.transaction.discard(path.clone());
+        for Step { path, state, content } in steps {
+            match &state {
+                State::Missing => {}
+                State::Current(copy) | State::Outdated(copy) | State::Edited(copy) => {
+                    self.transaction.expect(copy);
+                    self.take_away(name, path.clone(), matches!(state, State::Edited(_)));
+                }
+                _ => drop(self.transaction.discard(path.clone())),
             }
+            let action = match content {
+                Some(Content::Link(..)) => "linked",
+                Some(Content::Folder(_)) => "copied",
+                None => "unlinked",
+            };
+            self.note(name, action, &path);
             if let Some(content) = content {
                 self.transaction.create(path, content);
             }
@@ -158,6 +188,7 @@ impl Project {
             before: &before,
             after: None,
             locked: None,
+            home: None,
         })?;
         self.take_steps(name, steps);
         Ok(())

@@ -11,12 +11,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use serde::Serialize;
-use skillrack_core::disk::replace_file;
-use skillrack_core::format::Bundle;
+use skillrack_core::format::{Bundle, Digest};
 pub use update::Update;
 
 use crate::installed::Installed;
-use crate::transaction::{Content, Transaction, exists};
+use crate::transaction::{Content, Rewrite, Transaction, exists};
 use crate::{Entry, Error, Fetcher, Lock, Place, system};
 
 /// A place's installed skills. No other command can change them until this is dropped.
@@ -30,13 +29,38 @@ pub struct Project {
     /// What needs the user. The other changes can still be made.
     pub problems: Vec<Error>,
     fetcher: Fetcher,
-    saved: Lock,
+    saved: Saved,
     /// What each folder on this machine was installed from, which a teammate's change to the lock does not alter.
     installed: Lock,
-    record: (PathBuf, Lock),
+    recorded: Saved,
+    /// Whether what the user edited gives way, into a backup.
+    is_forced: bool,
     transaction: Transaction,
     link_folders: HashMap<BTreeSet<String>, Vec<links::Folder>>,
     _held: std::fs::File,
+}
+
+/// A lock as its file has it.
+struct Saved {
+    path: PathBuf,
+    digest: Option<Digest>,
+    lock: Lock,
+}
+
+impl Saved {
+    /// What brings the file up to `lock`, from now on taken as done.
+    fn rewrite(&mut self, lock: &Lock) -> Result<Option<Rewrite>, Error> {
+        if (&self.lock.agents, &self.lock.skills) == (&lock.agents, &lock.skills) {
+            return Ok(None);
+        }
+        let text = lock.to_text()?;
+        self.lock = lock.clone();
+        Ok(Some(Rewrite {
+            path: self.path.clone(),
+            before: self.digest.replace(Digest::of(text.as_bytes())),
+            text,
+        }))
+    }
 }
 
 /// One thing that happens to a skill.
@@ -67,28 +91,34 @@ impl Project {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
             text => Some(text?),
         };
-        let (is_new, saved) =
-            (text.is_none(), text.as_deref().map(Lock::parse).transpose()?.unwrap_or_default());
-        let record = transaction.record_file();
-        let installed = match std::fs::read(&record).ok().filter(|_| !is_new) {
-            same if same == text => saved.clone(),
-            other => other.and_then(|other| Lock::parse(&other).ok()).unwrap_or_default(),
+        let lock = text.as_deref().map(Lock::parse).transpose()?.unwrap_or_default();
+        let record = std::fs::read(transaction.record_file()).ok();
+        let installed = match &record {
+            _ if text.is_none() => Lock::default(),
+            same if *same == text => lock.clone(),
+            other => other.as_ref().and_then(|other| Lock::parse(other).ok()).unwrap_or_default(),
+        };
+        let saved = |path, text: &Option<Vec<u8>>, lock: &Lock| Saved {
+            path,
+            digest: text.as_deref().map(Digest::of),
+            lock: lock.clone(),
         };
         let mut project = Self {
+            saved: saved(place.lock_file(), &text, &lock),
+            recorded: saved(transaction.record_file(), &record, &installed),
             place,
-            lock: saved.clone(),
+            lock,
             changes: Vec::new(),
             problems: Vec::new(),
             fetcher,
-            saved,
-            record: (record, installed.clone()),
             installed,
+            is_forced: false,
             transaction,
             link_folders: HashMap::new(),
             _held: held,
         };
-        if is_new {
-            project.import()?;
+        if text.is_none() {
+            project.import(is_read_only)?;
         }
         Ok(project)
     }
@@ -99,19 +129,13 @@ impl Project {
     }
 
     /// Makes every planned change, or none.
-    pub fn commit(self) -> Result<(), Error> {
-        let text = (self.lock != self.saved).then(|| self.lock.to_text()).transpose()?;
-        self.transaction.commit(text.map(|text| (self.place.lock_file(), text)))?;
-        let (path, recorded) = self.record;
-        if self.installed.skills != recorded.skills {
-            fs_err::create_dir_all(path.parent().unwrap_or(&path))?;
-            replace_file(
-                &path,
-                Lock::with_skills(&self.lock, self.installed.skills).to_text()?.as_bytes(),
-                true,
-            )?;
-        }
-        Ok(())
+    pub fn commit(&mut self) -> Result<(), Error> {
+        // With the same text as the lock, the record need not be parsed.
+        self.installed.agents.clone_from(&self.lock.agents);
+        self.transaction.commit(
+            self.saved.rewrite(&self.lock)?.as_ref(),
+            self.recorded.rewrite(&self.installed)?.as_ref(),
+        )
     }
 
     /// The entry that a skill's present files started from.
@@ -134,14 +158,16 @@ impl Project {
         })
     }
 
-    /// Where a skill is now. A teammate may have switched it off or on in the lock.
+    /// Where a skill is now. A teammate's change to the lock may have given it another place.
     fn find(&self, name: &str, entry: &Entry) -> Result<Option<Installed>, Error> {
-        match Installed::read(&self.place.folder_of(name, entry))? {
-            None => Ok(Installed::read(
-                &self.place.folder_of(name, &Entry { disabled: !entry.disabled, ..entry.clone() }),
-            )?),
-            found => Ok(found),
+        if let Some(found) = Installed::read(&self.place.folder_of(name, entry))? {
+            return Ok(Some(found));
         }
+        let switched = Entry { disabled: !entry.disabled, ..entry.clone() };
+        let mut others = self.installed.skills.get(name).into_iter().chain([&switched]);
+        Ok(others
+            .find_map(|other| Installed::read(&self.place.folder_of(name, other)).transpose())
+            .transpose()?)
     }
 
     /// Every folder that a skill of this name could have.
@@ -172,6 +198,7 @@ impl Project {
             before,
             after: files.as_ref(),
             locked: old_entry.as_ref(),
+            home: current.as_ref().map(|current| current.folder.as_path()),
         };
         let steps = self.plan_links(&links)?;
         if files.is_some() || current.as_ref().is_some_and(|current| current.is_pristine(&entry)) {
@@ -182,6 +209,7 @@ impl Project {
                 let is_edited =
                     |current: &Installed| old_entry.as_ref().is_none_or(|old| !current.is_pristine(old));
                 let old = current.map(|current| {
+                    self.transaction.expect(&current);
                     (self.take_away(name, current.folder.clone(), is_edited(&current)), current.extras)
                 });
                 let is_free = |extra: &PathBuf| {
@@ -200,14 +228,21 @@ impl Project {
                 self.transaction.create(home.clone(), Content::Folder(files));
                 for (from, extra, is_free) in extras {
                     if is_free {
-                        self.transaction.rename(from, home.join(extra))
+                        self.transaction.rename(from, home.join(extra));
                     } else {
-                        drop(self.take_away(name, from, true))
+                        drop(self.take_away(name, from, true));
                     }
                 }
             }
             (Some(current), None) if current.folder != home => {
-                self.note(name, if entry.disabled { "disabled" } else { "enabled" }, &home);
+                let action = if entry.disabled {
+                    "disabled"
+                } else if current.folder.starts_with(self.place.disabled()) {
+                    "enabled"
+                } else {
+                    "moved"
+                };
+                self.note(name, action, &home);
                 self.transaction.rename(current.folder, home);
             }
             _ => {}

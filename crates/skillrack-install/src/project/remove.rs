@@ -8,6 +8,7 @@ use crate::{Entry, Error};
 impl Project {
     /// Deletes an installed skill and its links. One that holds anything of the user's needs `is_forced`, and is backed up.
     pub fn remove(&mut self, name: &str, is_forced: bool) -> Result<(), Error> {
+        self.is_forced = is_forced;
         let entry = self.entry(name)?;
         let current = self.find(name, &entry)?;
         let origin = self.origin(name, current.as_ref()).unwrap_or(&entry);
@@ -30,6 +31,7 @@ impl Project {
         current: Option<Installed>,
         keeps_backup: bool,
     ) -> Result<(), Error> {
+        current.iter().for_each(|current| self.transaction.expect(current));
         let (folder, before) = current.map(|current| (current.folder, current.bundle)).unzip();
         let wanted = links::Wanted {
             name,
@@ -39,6 +41,7 @@ impl Project {
             before: &before.unwrap_or_default(),
             after: None,
             locked: Some(entry),
+            home: None,
         };
         let steps = self.plan_links(&wanted)?;
         self.take_steps(name, steps);

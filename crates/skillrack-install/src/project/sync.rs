@@ -22,11 +22,23 @@ impl Project {
     /// Restores what is missing, and links hand-written skills for the project's agents and `more_agents`. An edited
     /// skill is a problem, unless `is_forced` replaces it. With `is_check`, nothing is fetched, and the plan must not be committed.
     pub fn sync(&mut self, more_agents: &[String], is_forced: bool, is_check: bool) -> Result<(), Error> {
+        self.is_forced = is_forced;
         self.lock.agents.extend(agents::resolve(more_agents)?);
         let skills: Vec<_> = self.lock.skills.clone().into_iter().collect();
         let currents =
             skills.par_iter().map(|(name, entry)| self.find(name, entry)).collect::<Result<Vec<_>, _>>()?;
         let state = |((name, entry), current): (&(String, Entry), &Option<Installed>)| match current {
+            // Another commit with the same digest may differ in its executable bits.
+            Some(current)
+                if current.is_pristine(entry)
+                    && self
+                        .installed
+                        .skills
+                        .get(name)
+                        .is_some_and(|old| old.digest == entry.digest && old.commit != entry.commit) =>
+            {
+                State::Needed
+            }
             Some(current) if current.is_pristine(entry) => State::Locked,
             // Unedited files of what the lock had before a teammate changed it are ours to replace.
             Some(current)
@@ -62,7 +74,8 @@ impl Project {
             }
         }
         let gone = self.drop_unlocked()?;
-        self.link_hand_written(&gone, is_check)
+        self.link_hand_written(&gone, is_check);
+        Ok(())
     }
 
     /// Takes away what a teammate has removed from the lock. An edited skill stays, as a hand-written one.
@@ -71,18 +84,19 @@ impl Project {
             self.installed.skills.extract_if(.., |name, _| !self.lock.skills.contains_key(name)).collect();
         let mut gone = BTreeSet::new();
         for (name, old) in unlocked {
-            if let Some(current) = self
-                .find(&name, &old)?
-                .filter(|current| current.is_pristine(&old) && current.extras.is_empty())
-            {
-                self.uninstall(&name, &old, Some(current), true)?;
-                gone.insert(name);
+            match self.find(&name, &old)? {
+                Some(current) if current.is_pristine(&old) && current.extras.is_empty() => {
+                    self.uninstall(&name, &old, Some(current), true)?;
+                    gone.insert(name);
+                }
+                Some(current) => self.note(&name, "kept, with your edits:", &current.folder),
+                None => {}
             }
         }
         Ok(gone)
     }
 
-    fn link_hand_written(&mut self, gone: &BTreeSet<String>, is_check: bool) -> Result<(), Error> {
+    fn link_hand_written(&mut self, gone: &BTreeSet<String>, is_check: bool) {
         let (shared, mut agents) = (self.place.shared(), self.team_agents());
         // What a check says must not depend on the machine.
         if agents.is_empty() && !is_check {
@@ -117,6 +131,5 @@ impl Project {
                 self.transaction.discard(path);
             }
         }
-        Ok(())
     }
 }

@@ -118,7 +118,28 @@ impl Project {
             .zip(&currents)
             .filter_map(|(new, current)| Some((new.name.as_str(), self.origin(&new.name, current.as_ref())?)))
             .collect();
-        let bases = self.fetcher.restore(&olds);
+        let mut bases = self.fetcher.restore(&olds);
+        for (((name, origin), base), current) in olds.iter().zip(&mut bases).zip(&currents) {
+            // A pull may have brought edited files together with the lock. They started from whichever is nearer.
+            let Some(current) = current.as_ref().filter(|_| origin.digest != self.lock.skills[*name].digest)
+            else {
+                continue;
+            };
+            let distance = |base: &Result<Bundle, Error>| {
+                base.as_ref().map_or(usize::MAX, |base| {
+                    changes(base, &current.bundle)
+                        .iter()
+                        .map(|file| {
+                            1 + file.lines.lines().filter(|line| line.starts_with(['+', '-'])).count()
+                        })
+                        .sum()
+                })
+            };
+            let locked = self.fetcher.restore(&[(name, &self.lock.skills[*name])]).remove(0);
+            if distance(&locked) <= distance(base) {
+                *base = locked;
+            }
+        }
         let update = |((Fetched { name, bundle, entry }, current), base): (
             (_, Option<Installed>),
             Result<Bundle, Error>,
@@ -149,7 +170,9 @@ impl Project {
                 .collect();
             let merged = match &current {
                 Some(_) if changes.is_empty() && bundle == base => Ok(None),
-                Some(current) if is_edited => merge(&base, &current.bundle, &bundle, keep).map(Some),
+                Some(current) if current.bundle != base => {
+                    merge(&base, &current.bundle, &bundle, keep).map(Some)
+                }
                 _ => Ok(Some(bundle)),
             };
             let (files, conflicts) =

@@ -11,6 +11,7 @@ pub(crate) mod new;
 pub(crate) mod pack;
 pub(crate) mod prompt;
 pub(crate) mod push;
+pub(crate) mod reference;
 pub(crate) mod run;
 pub(crate) mod search;
 pub(crate) mod serve;
@@ -54,6 +55,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Use(args) => use_skill::run(args)?,
         Command::Mcp(args) => on_runtime(1, mcp::run(&args))?,
         Command::Trust(args) => trust::run(&args)?,
+        Command::Reference => reference::run()?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "skillrack", &mut script);

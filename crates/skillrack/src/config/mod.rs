@@ -1,15 +1,17 @@
 //! The configuration file, and the part of it that a trusted project may set.
 
 mod edit;
+mod reference;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, anyhow};
+use anyhow::anyhow;
 pub(crate) use edit::{set_trust, set_trust_project};
 use etcetera::BaseStrategy;
+pub(crate) use reference::KEYS;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use skillrack_agent::{Endpoint, ProviderKind};
@@ -114,9 +116,14 @@ fn read_text(path: &Path) -> anyhow::Result<String> {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         bytes => bytes?,
     };
-    Ok(skillrack_format::decode(&bytes)
-        .with_context(|| format!("Failed to read `{}`", path.display()))?
-        .into_owned())
+    let text = skillrack_format::decode(&bytes).map_err(|finding| {
+        anyhow!(finding.message).context(format!(
+            "Failed to read `{}`, line {}",
+            path.display(),
+            finding.line
+        ))
+    });
+    Ok(text?.into_owned())
 }
 
 /// The parser's own rendering quotes the line, which may hold a key.
@@ -127,5 +134,10 @@ fn invalid(path: &Path, text: &str, offset: Option<usize>, message: &str) -> any
         Some(((before, _), (_, after))) => format!("{before}a string, expected{after}"),
         None => message.to_owned(),
     };
-    anyhow!(message).context(format!("Failed to read `{}`, line {line}", path.display()))
+    let has_backslash = text.lines().nth(line - 1).is_some_and(|line| line.contains('\\'));
+    anyhow!(
+        "{message}{}",
+        if has_backslash { ". Write a path with backslashes in single quotes." } else { "" }
+    )
+    .context(format!("Failed to read `{}`, line {line}", path.display()))
 }

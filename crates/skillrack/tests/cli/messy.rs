@@ -152,3 +152,51 @@ fn anything_else_is_refused_with_its_file_and_cause() {
         kind.assert_refused(&bytes, cause);
     }
 }
+
+#[test]
+fn an_empty_lock_uninstalls_nothing() {
+    LOCK.assert_refused(b"", "`version`");
+}
+
+#[test]
+fn litter_from_file_managers_and_editors_is_no_part_of_a_skill() {
+    let clean = SKILL.read(SKILL.clean);
+    let names =
+        [".DS_Store", "Thumbs.db", "desktop.ini", "._SKILL.md", "SKILL.md~", ".SKILL.md.swp", "~$SKILL.md"];
+    let unix_names = if cfg!(unix) { &["Icon\r", "SKILL.md:Zone.Identifier"][..] } else { &[] };
+    for name in names.iter().chain(unix_names) {
+        assert_eq!(SKILL.read_with(&[(&format!("mes idées/cafe/{name}"), b"\0")]), clean, "{name:?}");
+    }
+}
+
+#[test]
+fn a_file_name_from_a_mac_opens_as_it_is_typed() {
+    let kind = Kind { commands: &[&["show", "cafe", "été.md", "--skills", SHELF]], ..SKILL };
+    assert_eq!(kind.read_with(&[("mes idées/cafe/e\u{301}te\u{301}.md", b"Iced\n")]).unwrap(), "Iced\n");
+}
+
+#[test]
+fn a_windows_path_in_a_lock_is_followed() {
+    LOCK.assert_same([LOCK.with("../", "..\\\\")]);
+    THEIR_LOCK.assert_same([THEIR_LOCK.with("../", "..\\\\")]);
+}
+
+#[test]
+fn a_misnamed_skill_file_is_reported() {
+    let kind = Kind { commands: &[&["list", "--skills", SHELF]], ..SKILL };
+    let listed = kind.read_with(&[("mes idées/tea/SKILL.md.txt", SKILL.clean.as_bytes())]).unwrap();
+    assert!(listed.contains("SKILL.md.txt"), "{listed}");
+}
+
+#[test]
+fn confusing_faults_are_explained() {
+    for (kind, bytes, cause) in [
+        (CONFIG, CONFIG.with("~/", "C:\\Users\\"), "single quotes"),
+        (SKILL, SKILL.with("---", "—"), "`—`"),
+        (CONFIG, CONFIG.in_latin_1(), "line 2"),
+        (QUERIES, QUERIES.in_latin_1(), "line 2"),
+        (QUERIES, format!("{{\"queries\": {}}}", QUERIES.clean).into(), "list of queries"),
+    ] {
+        kind.assert_refused(&bytes, cause);
+    }
+}

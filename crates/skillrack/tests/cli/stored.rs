@@ -17,7 +17,7 @@ fn a_lock_is_understood_and_rewritten_without_loss() {
     machine.write(LOCK_FILE, LOCK).skill("shelf/menu", "Writes a menu.", "Soup first.");
     assert_snapshot!(machine.run(&["sync", "--check"]).stdout, @r"
     would be installed .agents/skills/menu
-    would be linked    .claude/skills/menu
+    would be copied    .claude/skills/menu
     would be installed .skillrack/skills/refunds
     would be installed .agents/skills/review
     would be linked    .claude/skills/review

@@ -38,7 +38,7 @@ fn print_triggers(out: &mut impl Write, triggers: &Triggers) -> io::Result<()> {
     match triggers.method {
         Method::Model => writeln!(out, "\n{bold}Triggers{bold:#}")?,
         Method::SearchRank => {
-            writeln!(out, "\n{bold}Search rank{bold:#}, which is not what a model would load")?
+            writeln!(out, "\n{bold}Search rank{bold:#}, which is not what a model would load")?;
         }
     }
     for result in &triggers.results {
