@@ -31,7 +31,9 @@ impl Project {
         current: Option<Installed>,
         keeps_backup: bool,
     ) -> Result<(), Error> {
-        current.iter().for_each(|current| self.transaction.expect(current));
+        if let Some(current) = &current {
+            self.transaction.expect(current);
+        }
         let (folder, before) = current.map(|current| (current.folder, current.bundle)).unzip();
         let wanted = links::Wanted {
             name,
