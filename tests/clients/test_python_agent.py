@@ -2,8 +2,10 @@
 
 import asyncio
 import contextvars
+import gc
 import json
 import threading
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -22,6 +24,7 @@ from skillrack import (
     ToolDefinition,
     ToolRegistry,
     ToolResult,
+    _native,
 )
 
 pytestmark = pytest.mark.anyio
@@ -302,3 +305,128 @@ async def test_closing_a_stream_ends_the_turn(builder, model):
     assert "Never finished" not in json.dumps(agent.history)
     held.release.set()
     assert await agent.chat("Again.") == "Back."
+
+
+def echo(*failing):
+    """Answers in the model's place, and fails once on each of these messages."""
+    failing = set(failing)
+
+    async def reply(context, next):
+        await asyncio.sleep(0.02)
+        text = context.messages[-1]["text"]
+        if text in failing:
+            failing.remove(text)
+            raise OSError(text)
+        return ModelResponse(text.lower())
+
+    return middleware(wrap_model_call=reply)
+
+
+def said(agent):
+    return "".join(message["text"] for message in agent.history)
+
+
+@pytest.mark.parametrize("form", ["run", "stream", "thread"])
+async def test_a_retry_erases_no_other_runs_turn(builder, form):
+    async def run(context, next):
+        try:
+            return await next(context)
+        except OSError:
+            await asyncio.sleep(0.1)
+            return await next(context)
+
+    async def stream(context, next):
+        try:
+            async for chunk in next(context):
+                yield chunk
+        except OSError:
+            await asyncio.sleep(0.1)
+            async for chunk in next(context):
+                yield chunk
+
+    async def ask(text):
+        if form == "stream":
+            return [chunk async for chunk in agent.stream(text)]
+        return await (
+            asyncio.to_thread(agent.run_sync, text) if (form, text) == ("thread", "B") else agent.run(text)
+        )
+
+    agent = builder.with_middlewares([middleware(wrap_run=run, wrap_stream=stream), echo("B")]).build()
+    await asyncio.wait_for(asyncio.gather(*map(ask, "ABC")), 10)
+    assert said(agent) in ("AaBbCc", "AaCcBb")
+
+
+async def test_middleware_may_start_another_run(builder):
+    async def follow_up(context, next):
+        result = await next(context)
+        return await agent.run("B") if context.user_message == "A" else result
+
+    agent = builder.with_middlewares([middleware(wrap_run=follow_up), echo()]).build()
+    await asyncio.wait_for(asyncio.gather(agent.run("A"), agent.run("C")), 10)
+    assert said(agent) == "AaBbCc"
+
+
+async def test_neither_a_cancelled_wait_nor_an_unread_stream_holds_up_a_run(builder, model):
+    agent, held = builder.build(), Held("First.")
+    model.will_reply(held, "Last.")
+    async with agent.stream("A") as stream:
+        await anext(stream)
+        with pytest.raises(asyncio.TimeoutError):
+            await asyncio.wait_for(agent.run("B"), 0.05)
+        held.release.set()
+        assert await asyncio.wait_for(agent.chat("C"), 10) == "Last."
+    assert said(agent) == "AFirst.CLast."
+
+
+async def test_calls_that_middleware_answers_are_iterations(builder, model):
+    seen = []
+
+    async def reply(context, next):
+        seen.append(context.iteration)
+        return (
+            await next(context) if context.iteration == 2 else ModelResponse("", [ToolCall("1", "ping", {})])
+        )
+
+    def call(context, next):
+        seen.append(context.iteration)
+        return next(context)
+
+    builder.with_tools([PING]).with_middlewares([middleware(wrap_model_call=reply, wrap_tool_call=call)])
+    model.will_reply(Call("ping", {}))
+    config = RunConfig(max_iterations=3)
+    result = await builder.build().run("Go.", run_config=config, tool_handlers={"ping": lambda: "pong"})
+    assert (result.iterations, seen) == (3, [1, 1, 2, 2, 3, 3])
+
+
+async def test_runs_share_a_catalog_until_its_skills_change(builder, skills, monkeypatch):
+    used, start_turn = [], _native.start_turn
+
+    def spy(deliver, provider, catalog, *rest):
+        used.append(catalog)
+        return start_turn(deliver, provider, catalog, *rest)
+
+    monkeypatch.setattr(_native, "start_turn", spy)
+    agent = builder.with_skills(Skill("net", tools=[PING])).with_middlewares([echo()]).build()
+    for options in ({"skills": []}, {"skills": agent.catalog}, {"tool_handlers": {"other": lambda: 1}}):
+        await agent.run("A", **options)
+        assert used[-1] is agent.catalog._native
+    for extra in (None, Skill("once"), skills):
+        for _ in range(2):
+            await agent.fresh().run("A", skills=extra, tool_handlers={"ping": lambda: 1})
+        assert used[-1] is used[-2]
+    with (skills / "pdf-forms/SKILL.md").open("a") as file:
+        file.write("Edited.")
+    await agent.run("A", skills=skills, tool_handlers={"ping": lambda: 1})
+    assert "Edited." in used[-1].find("pdf-forms").body()
+    assert used[-1] is not used[-2]
+
+
+def test_adding_skills_keeps_no_earlier_catalog(builder, skills):
+    agent = builder.with_skills(skills).build()
+    agent.add_skill(skill := Skill("tides"))
+    first = weakref.ref(agent.catalog)
+    for _ in range(1100):
+        agent.add_skill(skill)
+    gc.collect()
+    assert first() is None
+    assert [skipped.path.name for skipped in agent.catalog.skipped] == ["SKILL.md", "tides"]

@@ -298,3 +298,14 @@ def test_the_documented_examples_run(service, model, monkeypatch, capsys):
     assert capsys.readouterr().out.startswith(
         "Dark mode is here.\n['release-notes']\n412\n[2, 1]\n<skill name=\"release-notes\""
     )
+
+
+@pytest.mark.parametrize("name", ["skill.md", "Skill.MD"])
+def test_the_skills_file_may_be_named_in_any_case(client, tmp_path, name):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / name).write_text(text("notes"))
+    (folder / "more.md").write_text("More.")
+    made = client.skills.upload(folder)
+    assert client.skills.replace(made, folder / name).digest == made.digest
+    assert sorted(file.path for file in made.files) == ["SKILL.md", "more.md"]

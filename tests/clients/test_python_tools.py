@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import pytest
 from pydantic import BaseModel
@@ -24,6 +24,7 @@ from skillrack import (
     ToolError,
 )
 from skillrack.utils import ToolRegistry
+from typing_extensions import NotRequired, TypedDict  # noqa: UP035 (3.10 has no `NotRequired`)
 
 pytestmark = pytest.mark.anyio
 
@@ -176,3 +177,72 @@ async def test_a_server_that_cannot_start_is_an_error(tmp_path):
     with pytest.raises(ToolError, match="gone"):
         await ToolRegistry().register_mcp_server(config)
     assert repr(config) == "MCPServerConfig(name='gone')"
+
+
+class Point(NamedTuple):
+    day: Annotated[date, "When."]
+    height: int = 0
+
+
+class Stop(TypedDict):
+    day: NotRequired[Annotated[date, "When."]]
+
+
+@dataclass
+class Start:
+    kind: Literal["start"]
+    day: Annotated[date, "When."]
+
+
+@dataclass
+class End:
+    kind: Literal["end"]
+    day: date
+
+
+def tool_taking(hint):
+    def show(value):
+        return repr(value)
+
+    show.__annotations__ = {"value": hint}
+    return Tool(show)
+
+
+DAY = date(2030, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("hint", "sent", "expected"),
+    [
+        (Literal["today"] | date, "today", "today"),
+        (Literal["today"] | date, "2030-01-02", DAY),
+        (Literal["all"] | Seat, "all", "all"),
+        (Literal["all"] | Seat, "aisle", Seat.AISLE),
+        (Literal["-"] | Path, "-", "-"),
+        (Path | Literal["-"], "-", "-"),
+        (Path | Annotated[str, "Text."], "a", "a"),
+        (float | Path, 1, 1),
+        (list[Literal["all"]] | list[date], ["2030-01-02"], [DAY]),
+        (Start | End, {"kind": "end", "day": "2030-01-02"}, End("end", DAY)),
+        (dict[int, date], {"1": "2030-01-02"}, {1: DAY}),
+        (dict[str, int], {"1": 1}, {"1": 1}),
+        (dict[Seat | bool, int], {"aisle": 1, "true": 2}, {Seat.AISLE: 1, True: 2}),
+        (Point, {"day": "2030-01-02"}, Point(DAY)),
+        (Point, ["2030-01-02", 3], Point(DAY, 3)),
+        (Stop, {"day": "2030-01-02"}, {"day": DAY}),
+    ],
+)
+async def test_a_value_arrives_as_its_hint_says(hint, sent, expected):
+    assert await tool_taking(hint).call({"value": sent}) == repr(expected)
+
+
+async def test_a_value_that_no_option_can_make_is_refused():
+    with pytest.raises(ValueError, match="soon"):
+        await tool_taking(date | Literal["today"]).call({"value": "soon"})
+
+
+@pytest.mark.parametrize(("record", "required"), [(Point, ["day"]), (Stop, []), (Start, ["kind", "day"])])
+def test_a_records_fields_keep_their_descriptions(record, required):
+    schema = tool_taking(record).definition.parameters["properties"]["value"]
+    assert schema["properties"]["day"] == {"type": "string", "format": "date", "description": "When."}
+    assert schema["required"] == required

@@ -24,9 +24,8 @@ class Conversation:
 
     @contextmanager
     def turn(self) -> Iterator[tuple[_native.Conversation, list[dict[str, Any]]]]:
-        """Yields the engine's conversation, and its messages so far."""
-        if not self._turns:
-            self._known = self._native.messages()
+        """Yields the engine's conversation, and its messages so far. No other turn may be running."""
+        self._known = self._native.messages()
         self._turns += 1
         try:
             yield self._native, self._known

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import inspect
+import json
 import types
 from collections.abc import Callable, Collection, Mapping
 from datetime import date, datetime
@@ -42,6 +43,8 @@ def schema(hint: Any, definitions: dict[str, Any], within: tuple[Any, ...] = ())
 
     if hint in (Any, object, inspect.Parameter.empty):
         return {}
+    if _is_qualifier(origin):
+        return inner(arguments[0])
     if origin is Annotated:
         notes = [note for note in arguments[1:] if isinstance(note, str)]
         return inner(arguments[0]) | ({"description": notes[0]} if notes else {})
@@ -79,7 +82,7 @@ def convert(hint: Any, value: Any) -> Any:
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if value is None:
         return None
-    if origin is Annotated:
+    if origin is Annotated or _is_qualifier(origin):
         return convert(arguments[0], value)
     if origin in (Union, types.UnionType):
         return _convert_union([option for option in arguments if option is not type(None)], value)
@@ -92,8 +95,12 @@ def convert(hint: Any, value: Any) -> Any:
     if isinstance(value, dict) and _is_record(hint):
         fields = _fields(hint)
         return hint(**{name: convert(fields.get(name), item) for name, item in value.items()})
+    if isinstance(value, list) and _is_named_tuple(hint):
+        kinds = iter(_fields(hint).values())
+        return hint(*(convert(next(kinds, Any), item) for item in value))
     if isinstance(value, dict) and is_subclass(origin, Mapping) and arguments:
-        return {key: convert(arguments[1], item) for key, item in value.items()}
+        keys = arguments[0]
+        return {convert(keys, _key(keys, key)): convert(arguments[1], item) for key, item in value.items()}
     if isinstance(value, list) and _is_fixed_tuple(origin, arguments):
         return tuple(convert(kind, item) for kind, item in zip(arguments, value, strict=True))
     if isinstance(value, list) and is_subclass(origin, Collection):
@@ -103,15 +110,84 @@ def convert(hint: Any, value: Any) -> Any:
 
 
 def _convert_union(options: list[Any], value: Any) -> Any:
-    if type(value) in options:
+    """An option that names the value or its very type wins, and then the first that can make it."""
+    fitting = [option for option in options if _fits(option, value)]
+    if any(_is_exact(option, value) for option in fitting):
         return value
-    for option in options[:-1]:
+    errors = []
+    for option in fitting or options:
         try:
-            if (converted := convert(option, value)) is not value:
+            converted = convert(option, value)
+        except (TypeError, ValueError, AttributeError) as error:
+            errors.append(error)
+        else:
+            if fitting or converted is not value:
                 return converted
-        except (TypeError, ValueError, AttributeError):
-            continue
-    return convert(options[-1], value)
+    if errors:
+        raise errors[0]
+    return value
+
+
+def _is_exact(hint: Any, value: Any) -> bool:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _is_exact(arguments[0], value)
+    if origin in (Union, types.UnionType):
+        return any(_is_exact(option, value) for option in arguments)
+    return _is_among(value, arguments) if origin is Literal else hint is type(value)
+
+
+def _is_among(value: Any, choices: Collection[Any]) -> bool:
+    """To Python, though not to JSON, `True` is 1."""
+    return any(value == it and isinstance(value, bool) == isinstance(it, bool) for it in choices)
+
+
+def _fits(hint: Any, value: Any) -> bool:
+    """Whether the JSON has the hint's shape and choices, at every depth."""
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if origin is Annotated or _is_qualifier(origin):
+        return _fits(arguments[0], value)
+    if origin in (Union, types.UnionType):
+        return any(_fits(option, value) for option in arguments)
+    if origin is Literal:
+        return _is_among(value, arguments)
+    if origin in _SCALARS:
+        return type(value) is origin or (origin is float and type(value) is int)
+    if origin in _FROM_TEXT:
+        return isinstance(value, str)
+    if is_subclass(origin, enum.Enum):
+        return _is_among(value, [member.value for member in origin])
+    if isinstance(value, list) and _is_named_tuple(hint):
+        return all(map(_fits, _fields(hint).values(), value))
+    if _is_record(hint):
+        fields = _fields(hint)
+        return (
+            isinstance(value, dict)
+            and set(_required(hint)) <= value.keys() <= fields.keys()
+            and all(_fits(fields[name], item) for name, item in value.items())
+        )
+    if is_subclass(origin, Mapping):
+        keys, items = arguments if len(arguments) == 2 else (Any, Any)
+        return isinstance(value, dict) and all(
+            _fits(keys, _key(keys, key)) and _fits(items, item) for key, item in value.items()
+        )
+    if _is_fixed_tuple(origin, arguments):
+        return isinstance(value, list) and len(value) == len(arguments) and all(map(_fits, arguments, value))
+    if is_subclass(origin, Collection) and not hasattr(hint, "model_validate"):
+        return isinstance(value, list) and all(_fits(arguments[0], item) for item in value if arguments)
+    return True
+
+
+def _key(hint: Any, key: Any) -> Any:
+    """JSON's keys are text, even those that stand for numbers or booleans."""
+    if not isinstance(key, str):
+        return key
+    try:
+        parsed = json.loads(key)
+    except ValueError:
+        return key
+    is_meant = not isinstance(parsed, str | list | dict) and _fits(hint, parsed) and not _fits(hint, key)
+    return parsed if is_meant else key
 
 
 def _choice(values: list[Any]) -> dict[str, Any]:
@@ -127,19 +203,32 @@ def _is_fixed_tuple(origin: Any, arguments: tuple[Any, ...]) -> bool:
     return origin is tuple and bool(arguments) and arguments[-1] is not ...
 
 
+def _is_qualifier(origin: Any) -> bool:
+    """By name, since Python 3.10 has them only in `typing_extensions`."""
+    return getattr(origin, "_name", None) in ("Required", "NotRequired", "ReadOnly")
+
+
+def _is_named_tuple(hint: Any) -> bool:
+    return get_origin(hint) is None and is_subclass(hint, tuple) and hasattr(hint, "_fields")
+
+
 def _is_record(hint: Any) -> bool:
-    """A dataclass or a `TypedDict`."""
-    return dataclasses.is_dataclass(hint) or hasattr(hint, "__required_keys__")
+    """A dataclass, a named tuple or a `TypedDict`."""
+    return dataclasses.is_dataclass(hint) or _is_named_tuple(hint) or hasattr(hint, "__required_keys__")
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    hints = get_type_hints(record)
+    hints = get_type_hints(record, include_extras=True)
+    if _is_named_tuple(record):
+        return {name: hints.get(name, Any) for name in record._fields}
     if dataclasses.is_dataclass(record):
         return {field.name: hints[field.name] for field in dataclasses.fields(record) if field.init}
     return hints
 
 
 def _required(record: Any) -> Collection[str]:
+    if _is_named_tuple(record):
+        return [name for name in record._fields if name not in record._field_defaults]
     if dataclasses.is_dataclass(record):
         parameters = inspect.signature(record).parameters.values()  # type: ignore[arg-type]
         return [parameter.name for parameter in parameters if parameter.default is parameter.empty]

@@ -46,9 +46,14 @@ _door = _Door()
 
 
 async def follow(
-    start: Callable[[Deliver], _native.Job | None], responders: Mapping[str, Responder]
+    start: Callable[[Deliver], _native.Job | None],
+    responders: Mapping[str, Responder],
+    on_end: Callable[[], None] = lambda: None,
 ) -> AsyncGenerator[tuple[str, Any], None]:
-    """Yields each `event`, and then `done`. Closing it cancels the job, as does a responder's exception."""
+    """Yields each `event`, and then `done`. Closing it cancels the job, as does a responder's exception.
+
+    `on_end` is called, on any thread, when the job ends of itself, even if nobody is reading.
+    """
     loop, context = asyncio.get_running_loop(), contextvars.copy_context()
     letters: asyncio.Queue[tuple[str, Any]] = asyncio.Queue()
     tasks: set[asyncio.Task[None]] = set()
@@ -77,7 +82,12 @@ async def follow(
         if job is not None:
             job.cancel()
 
-    job = start(_door.guard(lambda letter: loop.call_soon_threadsafe(receive, letter, context=context)))
+    def deliver(letter: Letter) -> None:
+        if letter[0] in ("done", "error"):
+            on_end()
+        loop.call_soon_threadsafe(receive, letter, context=context)
+
+    job = start(_door.guard(deliver))
     try:
         kind = ""
         while kind != "done":

@@ -32,7 +32,7 @@ class Turn:
         self._iterations = 0
 
     async def chunks(
-        self, start: Callable[[_jobs.Deliver], _native.Job]
+        self, start: Callable[[_jobs.Deliver], _native.Job], on_end: Callable[[], None]
     ) -> AsyncGenerator[StreamChunk, None]:
         started, results = time.perf_counter(), list[ToolResult]()
         responders = {
@@ -40,7 +40,7 @@ class Turn:
             "model_call": _responder(self._call_model),
             "tool_call": _responder(self._call_tool),
         }
-        async with aclosing(_jobs.follow(start, responders)) as letters:
+        async with aclosing(_jobs.follow(start, responders, on_end)) as letters:
             async for kind, data in letters:
                 match data["type"] if kind == "event" else kind:
                     case "text":
@@ -51,7 +51,7 @@ class Turn:
                     case "tool_result":
                         results.append(ToolResult(data["id"], data["name"], data["text"], data["is_error"]))
                         yield StreamChunk("tool_result", tool_result=results[-1])
-                    case "usage":
+                    case "usage" if not self.model_hooks:
                         self._iterations += 1
                     case "notice":
                         _logger.warning("%s", data["message"])
@@ -75,7 +75,7 @@ class Turn:
     async def _call_function(self, question: tuple[Function, Json], answer: _native.Answer) -> None:
         function, arguments = question
         try:
-            if handler := self._handlers.get(function.definition.name):
+            if (handler := self._handlers.get(function.definition.name)) is not None:
                 function = function.with_handler(handler)
             answer.finish(await function.call(arguments))
         except Exception as error:
@@ -107,6 +107,8 @@ class Turn:
             metadata=self._metadata,
         )
         reply = asdict(await _chain.around(self.model_hooks, context, last, ModelResponse))
+        # Middleware may have asked the model any number of times, or not at all.
+        self._iterations += 1
         usage = {"input_tokens": 0, "cached_tokens": 0, "output_tokens": 0, **(reply["usage"] or {})}
         return {"calls": reply.pop("tool_calls"), **reply, "usage": usage}
 

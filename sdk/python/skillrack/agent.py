@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from . import _chain, _native, _threads
+from . import _chain, _native, _queue, _threads
 from ._conversation import Conversation
+from ._derived import Derived
 from ._turn import Turn
 from .catalog import Catalog, Sources
 from .config import RunConfig
@@ -50,7 +51,7 @@ class Agent:
     def __init__(self, provider: _native.Provider, setup: Setup) -> None:
         self._provider, self._setup = provider, setup
         self._conversation = Conversation()
-        self._bound: tuple[Catalog, Mapping[str, object], Catalog] | None = None
+        self._queue, self._derived = _queue.Queue(), Derived()
 
     @property
     def name(self) -> str:
@@ -75,7 +76,7 @@ class Agent:
     def fresh(self) -> Agent:
         """The same agent, with an empty conversation."""
         agent = Agent(self._provider, self._setup)
-        agent._bound = self._bound
+        agent._derived = self._derived
         return agent
 
     def add_skill(self, skill: Skill) -> None:
@@ -108,14 +109,16 @@ class Agent:
         `images` are URLs. Any other keyword is a key of the run's `extra`.
         """
         context = AgentRunContext(self.name, user_message, _with_extra(run_config, extra), {})
-        attempt = self._attempts(skills, activate, images)
+        hooks = _chain.hooks(self._middlewares(context), "wrap_run")
+        place = _queue.Place(self._queue, may_retry=bool(hooks))
+        attempt = self._attempts(place, skills, activate, images)
 
         async def last(context: AgentRunContext) -> RunResult:
             async with aclosing(attempt(context)) as chunks:
                 return [chunk.result async for chunk in chunks if chunk.result][-1]
 
-        hooks = _chain.hooks(self._middlewares(context), "wrap_run")
-        return await _chain.around(hooks, context, last, RunResult)
+        with closing(place), _queue.inside(place):
+            return await _chain.around(hooks, context, last, RunResult)
 
     def stream(
         self,
@@ -130,7 +133,19 @@ class Agent:
         """The same as `run`, in chunks. The last is `done`, and has the result."""
         context = StreamContext(self.name, user_message, _with_extra(run_config, extra), {})
         hooks = _chain.hooks(self._middlewares(context), "wrap_stream")
-        return Stream(_chain.around_stream(hooks, context, self._attempts(skills, activate, images)))
+        place = _queue.Place(self._queue, may_retry=bool(hooks))
+        chain = _chain.around_stream(hooks, context, self._attempts(place, skills, activate, images))
+
+        async def follow() -> AsyncGenerator[StreamChunk, None]:
+            with closing(place):
+                async with aclosing(_queue.iterate_inside(place, chain)) as chunks:
+                    async for chunk in chunks:
+                        if chunk.type == "done":
+                            # The reader may stop here without closing the stream.
+                            place.close()
+                        yield chunk
+
+        return Stream(follow())
 
     async def chat(self, user_message: str, **options: Any) -> str:
         """The same as `run`, giving only the answer."""
@@ -174,21 +189,26 @@ class Agent:
         return [*self._setup.middlewares, *self._setup.defaults.middlewares, *context.run_config.middlewares]
 
     def _attempts(
-        self, skills: Sources | None, activate: str | None, images: Iterable[str]
+        self, place: _queue.Place, skills: Sources | None, activate: str | None, images: Iterable[str]
     ) -> Callable[[AgentRunContext], AsyncGenerator[StreamChunk, None]]:
         """If middleware tries a turn again, it starts from the conversation as it first was."""
-        catalog = self.catalog if skills is None else Catalog([Catalog(skills), self.catalog])
+        catalog = self.catalog if skills is None else self._derived.join(self.catalog, skills)
         settings = {"skill": activate, "images": list(images)}
         before: list[dict[str, Any]] | None = None
 
         async def attempt(context: AgentRunContext) -> AsyncGenerator[StreamChunk, None]:
             nonlocal before
-            if before is not None:
-                self.inject_history(before)
-            with self._conversation.turn() as (conversation, before):
-                async with aclosing(self._turn(context, conversation, catalog, settings)) as chunks:
-                    async for chunk in chunks:
-                        yield chunk
+            end = await place.wait()
+            try:
+                if before is not None:
+                    self.inject_history(before)
+                with self._conversation.turn() as (conversation, before):
+                    turn = self._turn(context, conversation, catalog, settings, end)
+                    async with aclosing(_queue.iterate_inside(None, turn)) as chunks:
+                        async for chunk in chunks:
+                            yield chunk
+            finally:
+                end()
 
         return attempt
 
@@ -198,13 +218,14 @@ class Agent:
         conversation: _native.Conversation,
         catalog: Catalog,
         settings: dict[str, Any],
+        end: Callable[[], None],
     ) -> AsyncGenerator[StreamChunk, None]:
         setup, config = self._setup, context.run_config
-        handlers = {**setup.defaults.extra.get(HANDLERS, {}), **config.extra.get(HANDLERS, {})}
-        turn = Turn(self._middlewares(context), config.extra.get(HANDLERS, {}), context.metadata)
+        agents, runs = setup.defaults.extra.get(HANDLERS, {}), config.extra.get(HANDLERS, {})
+        turn = Turn(self._middlewares(context), runs, context.metadata)
         offered = _first(config.tools, setup.defaults.tools, setup.tools)
-        tools = [_bind(tool, handlers)._native for tool in offered]
-        skills = self._bind_skills(catalog, handlers)._native
+        tools = [_bind(tool, {**agents, **runs})._native for tool in offered]
+        skills = self._derived.bind(catalog, agents, runs)._native
         settings = settings | {
             "text": context.user_message,
             "system_prompt": _first(config.system_prompt, setup.defaults.system_prompt, setup.system_prompt),
@@ -218,22 +239,11 @@ class Agent:
             "wraps_tools": bool(turn.tool_hooks),
         }
         return turn.chunks(
-            lambda deliver: _native.start_turn(deliver, self._provider, skills, tools, conversation, settings)
+            lambda deliver: _native.start_turn(
+                deliver, self._provider, skills, tools, conversation, settings
+            ),
+            end,
         )
-
-    def _bind_skills(self, catalog: Catalog, handlers: Mapping[str, Callable[..., Any]]) -> Catalog:
-        """Gives handlers to the tools that have none. It is kept, since a new catalog needs a new index."""
-        if not handlers:
-            return catalog
-        if not (self._bound and self._bound[0] is catalog and self._bound[1] == handlers):
-            self._bound = catalog, dict(handlers), Catalog(_fill(skill, handlers) for skill in catalog)
-        return self._bound[2]
-
-
-def _fill(skill: Skill, handlers: Mapping[str, Callable[..., Any]]) -> Skill:
-    bound = {tool.definition["name"] for tool in skill._native.tools}
-    wanted = {tool.name for tool in skill.tools if tool.name in handlers} - bound
-    return skill.with_tool_handlers({name: handlers[name] for name in wanted}) if wanted else skill
 
 
 def _bind(

@@ -36,17 +36,17 @@ class Catalog:
     _native: engine.Catalog
     _given: dict[str, Skill]
     """The caller's own objects, which know their handlers."""
-    _parts: list[Catalog]
+    _inherited: list[Skipped]
+    """What its parts skipped. The parts themselves are not kept."""
 
     def __init__(self, paths_or_skills: Sources = ()) -> None:
-        is_single = isinstance(paths_or_skills, str | os.PathLike | Skill | Catalog)
-        sources: list[StrPath | Skill | Catalog] = [paths_or_skills] if is_single else [*paths_or_skills]  # type: ignore[list-item, misc]
+        sources = listed(paths_or_skills)
         folders = [existing(source) for source in sources if not isinstance(source, Skill | Catalog)]
-        self._given, self._parts = {}, []
+        self._given, self._inherited = {}, []
         if len(folders) == len(sources):
             self._native = engine.Catalog(folders, [], cache_folder())
         elif len(sources) == 1 and isinstance(only := sources[0], Catalog):
-            self._native, self._given, self._parts = only._native, only._given, only._parts
+            self._native, self._given, self._inherited = only._native, only._given, only._inherited
         else:
             self._native = engine.Catalog([], self._join(sources), cache_folder())
 
@@ -56,15 +56,16 @@ class Catalog:
             if isinstance(source, Skill):
                 skills.append(source)
             else:
-                self._parts.append(Catalog(source))
-                skills.extend(self._parts[-1])
+                part = Catalog(source)
+                self._inherited.extend(part.skipped)
+                skills.extend(part)
         self._given = {skill.name: skill for skill in reversed(skills)}
         return [skill._native for skill in skills]
 
     @classmethod
     def _wrap(cls, native: engine.Catalog) -> Catalog:
         catalog = cls.__new__(cls)
-        catalog._native, catalog._given, catalog._parts = native, {}, []
+        catalog._native, catalog._given, catalog._inherited = native, {}, []
         return catalog
 
     def _skill(self, native: engine.Skill) -> Skill:
@@ -104,12 +105,17 @@ class Catalog:
 
     @property
     def skipped(self) -> list[Skipped]:
-        inherited = [skipped for part in self._parts for skipped in part.skipped]
-        return inherited + [Skipped(*skipped) for skipped in self._native.skipped()]
+        own = [Skipped(*skipped) for skipped in self._native.skipped()]
+        return list(dict.fromkeys(self._inherited + own))
 
     def __repr__(self) -> str:
         count, skipped = len(self), len(self.skipped)
         return f"<Catalog of {count:,} skill{'s' * (count != 1)}{f', {skipped:,} skipped' * bool(skipped)}>"
+
+
+def listed(sources: Sources) -> list[StrPath | Skill | Catalog]:
+    is_single = isinstance(sources, str | os.PathLike | Skill | Catalog)
+    return [sources] if is_single else [*sources]  # type: ignore[list-item, misc]
 
 
 def discover_skills(paths: StrPath | Iterable[StrPath]) -> Catalog:

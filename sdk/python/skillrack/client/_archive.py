@@ -20,7 +20,8 @@ def archive_of(source: Source) -> bytes:
     if isinstance(source, bytes):
         return source
     path = existing(source)
-    return _pack(path) if path.is_dir() or path.name == SKILL_FILE else path.read_bytes()
+    is_skill = path.is_dir() or path.name.lower() == SKILL_FILE.lower()
+    return _pack(path) if is_skill else path.read_bytes()
 
 
 def _pack(path: Path) -> bytes:
@@ -33,7 +34,9 @@ def _pack(path: Path) -> bytes:
             # The folder names a skill that gives no name. Entries keep the default date, so that a
             # retry under one idempotency key sends the same bytes.
             entry = zipfile.ZipInfo(f"{folder.name}/{name}")
-            is_executable = (folder / name).stat().st_mode & stat.S_IXUSR
+            # On disk, the skill's own file may be named in any case.
+            on_disk = skill.path if name == SKILL_FILE and skill.path else folder / name
+            is_executable = on_disk.stat().st_mode & stat.S_IXUSR
             entry.create_system = 3  # Unix, for the mode to count.
             entry.external_attr = (stat.S_IFREG | (0o755 if is_executable else 0o644)) << 16
             archive.writestr(entry, skill.read_bytes(name), zipfile.ZIP_DEFLATED)
