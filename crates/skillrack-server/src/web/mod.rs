@@ -17,6 +17,7 @@ mod sign_in;
 mod skills;
 mod usage;
 
+use axum::response::Redirect;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use fields::{Fields, Pager};
@@ -45,6 +46,7 @@ pub(crate) fn routes(service: &Service) -> Routes {
         .layer(middleware::from_fn_with_state(service.clone(), frame::frame));
     sign_in::routes()
         .nest("/p/{projectId}", in_project)
+        .route("/p/{projectId}/", get(async || Redirect::to("skills")))
         .route("/assets/{name}", get(assets::asset))
         .route_layer(middleware::from_fn(guard::guard))
 }

@@ -177,3 +177,32 @@ async fn a_skill_counts_as_loaded_once_in_a_conversation() {
     assert_eq!(api.fails("GET /runs?status=typo", Value::Null).await, "400 validation_failed");
     assert_eq!(api.get("/runs?agentId=").await["data"], json!([]));
 }
+
+#[tokio::test]
+async fn a_new_file_never_replaces_one() {
+    let api = Api::new().await;
+    let (skill, browser) = (api.skill("", "rota", "Plans shifts").await, Browser::signed_in(&api).await);
+    api.put(&skill, "theirs.md", "THEIRS").await;
+
+    let fields =
+        [("expected", "1"), ("overwrite", "2"), ("new", "true"), ("path", "theirs.md"), ("text", "MINE")];
+    assert!(browser.post(&format!("{skill}/file"), &fields).await.contains("already a file"));
+    assert_eq!(api.get(&format!("{skill}/files?path=theirs.md")).await, "THEIRS");
+}
+
+#[tokio::test]
+async fn a_deleted_skill_leaves_the_picker() {
+    let api = Api::new().await;
+    let skill = api.skill("", "rota", "Plans shifts").await;
+    let agent = api.agent(json!({"name": "host", "skills": {"named": [{"skill": "rota"}]}})).await;
+    api.ok(&format!("DELETE {skill}"), Value::Null).await;
+
+    assert!(!Browser::signed_in(&api).await.get(&agent).await.contains(last_part(&skill)));
+}
+
+#[tokio::test]
+async fn a_projects_own_address_leads_to_its_skills() {
+    let Browser { http, url, .. } = Browser::signed_in(&Api::new().await).await;
+
+    assert_eq!(http.get(format!("{url}/")).send().await.unwrap().headers()[header::LOCATION], "skills");
+}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use askama::Template;
 use skillrack_core::format::Header;
-use skillrack_store::{Caller, NamedSkill, Selection, SkillRecord};
+use skillrack_store::{Caller, Error, NamedSkill, Selection, SkillRecord, SkillRef};
 
 use crate::http::Reader;
 use crate::web::fields::PAGE_SIZE;
@@ -17,7 +17,7 @@ pub(in crate::web) struct Picker {
     selection: Selection,
     /// The chosen ones first.
     choices: Vec<Choice>,
-    /// Chosen, but archived or deleted. They are not offered, and a save does not drop them.
+    /// Chosen, but archived. They are not offered, and a save does not drop them.
     absent: Vec<NamedSkill>,
     total: usize,
 }
@@ -48,12 +48,13 @@ impl Picker {
             }
         };
         let choices = project.active_skills(&ids).await?.into_iter().map(choice).collect();
-        let absent = selection
-            .named
-            .iter()
-            .filter(|named| chosen.contains_key(named.skill.as_str()))
-            .cloned()
-            .collect();
+        let mut absent = Vec::new();
+        for named in selection.named.iter().filter(|named| chosen.contains_key(named.skill.as_str())) {
+            match project.skill(SkillRef { id: &named.skill, agent_id: None, expected: None }, None).await {
+                Err(Error::NotFound(_)) => {}
+                archived => absent.push(archived.map(|_| named.clone())?),
+            }
+        }
         Ok(Self { selection, choices, absent, total: project.active_skill_count().await? as usize })
     }
 }

@@ -131,11 +131,12 @@ pub(super) async fn edit_file(Writer(caller): Writer, ids: Ids, fields: Fields) 
 }
 
 pub(super) async fn save_file(Writer(caller): Writer, ids: Ids, fields: Fields) -> Answer {
-    let (project, text) = (&caller.project, fields.one("text"));
-    let base = project.skill(ids.skill(None), Some(fields.expected()?)).await?;
+    let (project, text, is_new) = (&caller.project, fields.one("text"), fields.given("new").is_some());
+    // A new file replaces nothing, whoever has saved since.
+    let base = project.skill(ids.skill(None), Some(fields.expected()?).filter(|_| !is_new)).await?;
     let path: SkillPath = fields.one("path").trim().parse().map_err(ApiError::invalid)?;
     let bytes = match base.revision.manifest.digest_of(&path) {
-        Some(_) if fields.given("new").is_some() && fields.given("overwrite").is_none() => {
+        Some(_) if is_new => {
             return Err(Error::Conflict(format!("There is already a file named `{path}`")).into());
         }
         Some(_) => edit::rewritten(&project.file(&base.revision, &path).await?, text),
