@@ -3,6 +3,7 @@
 mod authoring;
 mod chat;
 mod eval;
+mod eval_commands;
 #[cfg(unix)]
 mod install;
 mod machine;
