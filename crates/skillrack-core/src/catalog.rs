@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -35,6 +36,22 @@ impl Catalog {
     #[must_use]
     pub fn followed_by(&self, skills: impl IntoIterator<Item = Skill>) -> Self {
         Discovery { skills: skills.into_iter().collect(), ..Discovery::default() }.gather_after(Some(self)).0
+    }
+
+    /// A catalog of the given skills, most of which come from `parts`. It has their folders, which a workspace
+    /// protects, and its index starts from that of the largest.
+    pub fn from_parts(skills: impl IntoIterator<Item = Skill>, parts: &[&Self]) -> Self {
+        let (gathered, largest) =
+            (Self::new(skills), parts.iter().copied().max_by_key(|part| part.skills().len()));
+        let roots: BTreeSet<_> = parts.iter().flat_map(|part| part.roots()).cloned().collect();
+        let cache = largest.and_then(|part| part.0.search.cache.clone());
+        Self::assemble(
+            gathered.skills().to_vec(),
+            gathered.skipped().to_vec(),
+            Vec::from_iter(roots),
+            cache,
+            largest,
+        )
     }
 
     pub(crate) fn assemble(

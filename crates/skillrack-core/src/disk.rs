@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use skillrack_format::Bundle;
 
+use crate::system;
+
 /// An absolute path, with the links resolved in as much of it as exists.
 pub fn real_path(path: &Path) -> PathBuf {
     let resolved = |known: &Path| {
@@ -19,7 +21,7 @@ pub fn replace_file(path: &Path, bytes: &[u8], is_private: bool) -> io::Result<(
     let real = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let write = || {
         let mut builder = tempfile::Builder::new();
-        if let Some(permissions) = permissions(0o666).filter(|_| !is_private) {
+        if let Some(permissions) = system::permissions(0o666).filter(|_| !is_private) {
             builder.permissions(permissions);
         }
         let mut file = builder.tempfile_in(real.parent().unwrap_or(&real))?;
@@ -43,18 +45,9 @@ pub fn write_bundle(folder: &Path, bundle: &Bundle) -> io::Result<()> {
         if made.as_deref() != path.parent() {
             fs_err::create_dir_all(made.insert(path.parent().unwrap_or(folder).to_owned()))?;
         }
-        let mut options = fs_err::OpenOptions::new();
-        #[cfg(unix)]
-        fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, if file.executable { 0o777 } else { 0o666 });
+        let bits = if file.executable { 0o777 } else { 0o666 };
+        let mut options = fs_err::OpenOptions::from_options(system::with_mode(bits));
         options.write(true).create_new(true).open(path)?.write_all(&file.bytes)?;
     }
     Ok(())
-}
-
-#[cfg_attr(unix, expect(clippy::unnecessary_wraps, reason = "Other systems have none"))]
-fn permissions(mode: u32) -> Option<std::fs::Permissions> {
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    #[cfg(not(unix))]
-    Some(mode).and(None)
 }

@@ -33,6 +33,7 @@ pub mod markup;
 mod search;
 mod skill;
 mod source;
+pub mod system;
 mod tool;
 mod toolkit;
 mod topics;

@@ -155,10 +155,7 @@ fn prepare_file(path: &Path) -> std::io::Result<String> {
     // Closing any handle to an open database would drop this process's locks on it.
     if !path.exists() {
         std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        let mut options = std::fs::File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.append(true).create(true).open(&path)?;
+        skillrack_core::system::private_file().append(true).create(true).open(&path)?;
     }
     Ok(format!("sqlite:{}", utf8_percent_encode(&path.to_string_lossy(), NON_ALPHANUMERIC)))
 }

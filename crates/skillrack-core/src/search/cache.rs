@@ -49,11 +49,8 @@ impl Cache {
 
     /// Saves a shard under a name that its skills decide, so that racing processes keep one copy.
     pub(super) fn save(&self, shard: &Shard) -> Option<PathBuf> {
-        let mut folders = std::fs::DirBuilder::new();
         // An index holds the words of skills that may be private.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        folders.recursive(true).create(&self.folder).ok()?;
+        crate::system::private_folders().recursive(true).create(&self.folder).ok()?;
         let unfinished = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(&self.folder).ok()?;
         shard.write(unfinished.path()).ok()?;
         let fingerprints: Vec<u8> = shard.fingerprints.iter().flat_map(Digest::to_bytes).collect();

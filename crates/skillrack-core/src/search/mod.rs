@@ -25,7 +25,7 @@ const CORRECTED_WEIGHT: f32 = 0.8;
 
 /// One catalog's search, built when it is first needed.
 pub(crate) struct Search {
-    cache: Option<Cache>,
+    pub(crate) cache: Option<Cache>,
     /// The shards of the catalog before, and then this one's. Held while building, so that it happens once.
     shards: Mutex<Shards>,
     index: OnceLock<Index>,

@@ -13,7 +13,7 @@ use skillrack_format::limits::{self, Tally, TooLarge};
 use skillrack_format::{Bundle, Digest, FileEntry, Finding, Manifest, Rule, SkillPath, is_litter_name};
 
 use super::stamp::Stamp;
-use crate::{Error, Source};
+use crate::{Error, Source, system};
 
 /// Empty folders and links to folders add no files, so the walk has a bound of its own.
 const MOST_FOLDERS: usize = 5 * limits::SKILL_FILES;
@@ -26,11 +26,7 @@ pub(crate) struct SkillFile {
 
 impl SkillFile {
     pub(crate) fn open(path: &Path) -> Result<Self, Finding> {
-        let mut options = std::fs::OpenOptions::new();
-        // Without this flag, opening a FIFO waits for a writer.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-        let file = options.read(true).open(path).map_err(|error| unreadable(&error))?;
+        let file = system::reader().open(path).map_err(|error| unreadable(&error))?;
         let metadata = file.metadata().map_err(|error| unreadable(&error))?;
         if !metadata.is_file() {
             return Err(Finding::new(Rule::Unreadable, 1, "`SKILL.md` is not a regular file"));
@@ -91,10 +87,7 @@ impl Folder {
             let SkillFile { file, metadata } = SkillFile::open(&self.skill_file).map_err(Error::Invalid)?;
             return Ok((file, metadata));
         }
-        let mut options = cap_std::fs::OpenOptions::new();
-        #[cfg(unix)]
-        cap_std::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-        let opened = root.open_with(resolve(root, path)?.as_str(), options.read(true));
+        let opened = root.open_with(resolve(root, path)?.as_str(), &system::reader_within());
         let file = opened.map_err(read_error(path.as_str()))?.into_std();
         let metadata = file.metadata().map_err(read_error(path.as_str()))?;
         if metadata.is_file() { Ok((file, metadata)) } else { Err(Error::unknown_file(path)) }
@@ -222,7 +215,11 @@ impl Walk<'_> {
             // An editor's temporary file may be gone by now.
             let Ok(metadata) = self.root.metadata(target.as_str()) else { continue };
             if metadata.is_file() {
-                self.add(FileEntry { path, size: metadata.len(), executable: is_executable(&metadata) })?;
+                self.add(FileEntry {
+                    path,
+                    size: metadata.len(),
+                    executable: system::is_executable(&metadata),
+                })?;
             } else if metadata.is_dir() && !self.above.iter().any(|above| above == target.as_str()) {
                 self.folder(path.as_str(), target.as_str())?;
             }
@@ -230,14 +227,4 @@ impl Walk<'_> {
         self.above.pop();
         Ok(())
     }
-}
-
-#[cfg(unix)]
-fn is_executable(metadata: &cap_std::fs::Metadata) -> bool {
-    cap_std::fs::MetadataExt::mode(metadata) & 0o100 != 0
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &cap_std::fs::Metadata) -> bool {
-    false
 }

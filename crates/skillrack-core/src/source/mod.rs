@@ -18,7 +18,9 @@ use crate::Error;
 #[async_trait]
 pub trait Source: Send + Sync {
     /// Every file, `SKILL.md` among them, sorted by path.
-    async fn files(&self) -> Result<Vec<FileEntry>, Error>;
+    async fn files(&self) -> Result<Vec<FileEntry>, Error> {
+        Ok(self.manifest().await?.entries())
+    }
 
     /// The same files with their digests.
     async fn manifest(&self) -> Result<Manifest, Error>;

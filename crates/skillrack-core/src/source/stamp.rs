@@ -21,7 +21,7 @@ impl Stamp {
 
     /// `None` while the file is so new that another write could get the same timestamp.
     pub(crate) fn of(metadata: &std::fs::Metadata) -> Option<Self> {
-        let (inode, changed) = identity(metadata)?;
+        let (inode, changed) = crate::system::identity(metadata)?;
         // Whole seconds mean a coarse clock, which on FAT ticks every two.
         let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2_000 } else { 20 });
         (SystemTime::UNIX_EPOCH + changed + tick < SystemTime::now()).then_some(Self {
@@ -30,19 +30,4 @@ impl Stamp {
             changed,
         })
     }
-}
-
-/// The change time, unlike the modification time, cannot be set back by a copy or an unpack.
-#[cfg(unix)]
-fn identity(metadata: &std::fs::Metadata) -> Option<(u64, Duration)> {
-    use std::os::unix::fs::MetadataExt;
-    Some((
-        metadata.ino(),
-        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?),
-    ))
-}
-
-#[cfg(not(unix))]
-fn identity(metadata: &std::fs::Metadata) -> Option<(u64, Duration)> {
-    Some((0, metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?))
 }
