@@ -47,10 +47,6 @@ struct Hosted {
 
 #[async_trait]
 impl Source for Hosted {
-    async fn files(&self) -> Result<Vec<FileEntry>, skillrack_core::Error> {
-        Ok(self.manifest.entries())
-    }
-
     async fn manifest(&self) -> Result<Manifest, skillrack_core::Error> {
         Ok(self.manifest.clone())
     }

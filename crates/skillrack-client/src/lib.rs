@@ -8,11 +8,13 @@
 //! # Ok(()) }
 //! ```
 
+mod batch;
 mod client;
 mod download;
 mod hosted;
 mod push;
 pub mod wire;
 
+pub use batch::Batch;
 pub use client::{Client, Error, respond};
 pub use download::Downloader;

@@ -9,10 +9,7 @@ use skillrack_core::format::{Digest, Rule};
 
 use crate::client::send;
 use crate::wire::{self, Import, ImportFile, ImportResult, ImportSkill, ImportState, ImportStatus, Page};
-use crate::{Client, Error};
-
-/// Each request is one write on the server, which others wait for.
-const BATCH_BYTES: usize = 2 << 20;
+use crate::{Batch, Client, Error};
 
 impl Client {
     /// Pushes skills, and tells `report` what became of each. One that was edited on the server is
@@ -25,26 +22,22 @@ impl Client {
     ) -> Result<(), Error> {
         let states: Page<ImportState> = send(self.request(Method::GET, "/imports")).await?;
         let states: HashMap<_, _> = states.data.iter().map(|state| (state.name.as_str(), state)).collect();
-        let (mut waiting, mut batch, mut bytes) = (Vec::new(), Import { skills: Vec::new(), force }, 0);
+        let mut batch = Batch::default();
         for (place, skill) in skills.iter().enumerate() {
             match self.changes(skill, states.get(skill.name()).copied()).await? {
                 Ok(changes) => {
-                    bytes += changes
-                        .files
-                        .iter()
-                        .map(|file| 200 + file.content.as_ref().map_or(0, |content| content.0.len()))
-                        .sum::<usize>();
-                    waiting.push(skill);
-                    batch.skills.push(changes);
+                    let size =
+                        |file: &ImportFile| 200 + file.content.as_ref().map_or(0, |content| content.0.len());
+                    let bytes = changes.files.iter().map(size).sum();
+                    batch.push((skill, changes), bytes);
                 }
                 Err(result) => report(skill, result),
             }
-            if bytes >= BATCH_BYTES || (place + 1 == skills.len() && bytes > 0) {
+            if let Some(ready) = batch.take_if_ready(place + 1 == skills.len()) {
+                let (sent, skills): (Vec<_>, _) = ready.into_iter().unzip();
                 let results: Page<ImportResult> =
-                    send(self.request(Method::POST, "/imports").json(&batch)).await?;
-                waiting.drain(..).zip(results.data).for_each(|(skill, result)| report(skill, result));
-                batch.skills.clear();
-                bytes = 0;
+                    send(self.request(Method::POST, "/imports").json(&Import { skills, force })).await?;
+                sent.into_iter().zip(results.data).for_each(|(skill, result)| report(skill, result));
             }
         }
         Ok(())

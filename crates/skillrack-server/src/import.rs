@@ -1,35 +1,28 @@
+use skillrack_client::Batch;
 use skillrack_client::wire::{ImportResult, ImportStatus};
 use skillrack_core::Skill;
 use skillrack_store::{AgentConfig, Draft, Error, ImportOutcome, Importer, Project, Selection};
 
-/// Each batch is one write, which others wait for.
-const BATCH_BYTES: usize = 2 << 20;
-
 /// Imports skills as `push` would, logging those that are not saved. On a first import, a project with
 /// no agent gets one named `default`, which sees them all.
 pub async fn import_folder(project: &Project, skills: &[Skill]) -> Result<(), Error> {
-    let mut is_first = true;
-    let (mut names, mut drafts, mut bytes) = (Vec::new(), Vec::new(), 0);
+    let (mut is_first, mut batch) = (true, Batch::default());
     for (place, skill) in skills.iter().enumerate() {
         match skill.bundle().await.map(Draft::from) {
             Ok(mut draft) => {
                 skill.name().clone_into(&mut draft.fallback_name);
-                bytes += draft.bytes();
-                names.push(skill.name());
-                drafts.push(draft);
+                let bytes = draft.bytes();
+                batch.push((skill.name(), draft), bytes);
             }
             Err(error) => tracing::warn!(skill = skill.name(), "Not imported: {error}"),
         }
-        if bytes >= BATCH_BYTES || place + 1 == skills.len() {
-            for (skill, outcome) in
-                names.drain(..).zip(project.import(std::mem::take(&mut drafts), Importer::Start).await?)
-            {
-                is_first &= matches!(outcome, ImportOutcome::Created | ImportOutcome::Refused(_));
-                if let Some(message) = result_of(outcome).message {
-                    tracing::warn!(skill, "Not imported: {message}");
-                }
+        let Some(ready) = batch.take_if_ready(place + 1 == skills.len()) else { continue };
+        let (names, drafts): (Vec<_>, _) = ready.into_iter().unzip();
+        for (skill, outcome) in names.into_iter().zip(project.import(drafts, Importer::Start).await?) {
+            is_first &= matches!(outcome, ImportOutcome::Created | ImportOutcome::Refused(_));
+            if let Some(message) = result_of(outcome).message {
+                tracing::warn!(skill, "Not imported: {message}");
             }
-            bytes = 0;
         }
     }
     if is_first { create_default_agent(project).await } else { Ok(()) }

@@ -4,11 +4,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use skillrack_core::format::{Digest, FileEntry, Manifest, SkillPath};
-use skillrack_core::{Catalog, Skill, Source};
-use tokio::runtime::Handle;
+use skillrack_core::{Catalog, Skill};
 
 use crate::skills::{record, select_skills};
 use crate::stamps::small;
@@ -272,53 +269,11 @@ impl Project {
         Ok(skills)
     }
 
-    fn cached(&self, SkillRecord { id, revision, .. }: SkillRecord) -> Arc<Cached> {
-        let digest = revision
-            .manifest
-            .digest_of(&SkillPath::skill_file())
-            .unwrap_or_else(|| Digest::of(id.as_bytes()));
-        // The cache lives in the store, so its skills hold the connections alone.
-        let source = Stored {
-            readers: self.store.readers.clone(),
-            project: self.id.clone(),
-            manifest: revision.manifest,
-            runtime: Handle::current(),
-        };
+    fn cached(&self, record: SkillRecord) -> Arc<Cached> {
         Arc::new(Cached {
-            id,
-            revision: revision.number,
-            skill: Skill::from_source(revision.header, revision.body_bytes, digest, source),
+            id: record.id,
+            revision: record.revision.number,
+            skill: self.stored_skill(record.revision),
         })
-    }
-}
-
-struct Stored {
-    readers: sqlx::AnyPool,
-    project: String,
-    manifest: Manifest,
-    runtime: Handle,
-}
-
-#[async_trait]
-impl Source for Stored {
-    async fn files(&self) -> Result<Vec<FileEntry>, skillrack_core::Error> {
-        Ok(self.manifest.entries())
-    }
-
-    async fn manifest(&self) -> Result<Manifest, skillrack_core::Error> {
-        Ok(self.manifest.clone())
-    }
-
-    async fn read(&self, path: &SkillPath) -> Result<Vec<u8>, skillrack_core::Error> {
-        let digest =
-            self.manifest.digest_of(path).ok_or_else(|| skillrack_core::Error::unknown_file(path))?;
-        crate::skills::blob(&self.readers, &self.project, digest)
-            .await
-            .map_err(|error| skillrack_core::Error::Source(error.into()))
-    }
-
-    /// Only indexing asks, on threads that may wait. Keeping every body in memory would cost far more.
-    fn skill_file_at_hand(&self) -> Option<Vec<u8>> {
-        self.runtime.block_on(self.read(&SkillPath::skill_file())).ok()
     }
 }

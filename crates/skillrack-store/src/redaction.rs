@@ -2,8 +2,9 @@
 
 use serde_json::Map;
 use skillrack_core::{Message, ToolOutput};
+use sqlx::AssertSqlSafe;
 
-use crate::database::Write;
+use crate::database::{MOST_ARGUMENTS, Write};
 use crate::{Error, Project, Run, SkillUse, Transcript};
 
 const PURGED: &str = "[Purged with a revision that this run had seen]";
@@ -47,6 +48,26 @@ impl Project {
         }
         Ok(changed)
     }
+}
+
+/// Whether a revision that a run saw is gone, though its skill is not.
+pub(crate) async fn has_seen_purged(write: &mut Write, run: &Run) -> Result<bool, Error> {
+    let seen: Vec<_> = run.loaded.iter().chain(&run.shown).collect();
+    for skills in seen.chunks(MOST_ARGUMENTS) {
+        let rows: Vec<_> =
+            skills.iter().zip(1..).map(|(skill, place)| format!("(${place}, {})", skill.revision)).collect();
+        let text = format!(
+            "WITH seen (id, number) AS (VALUES {}) SELECT 1 FROM seen JOIN skills s ON s.id = seen.id \
+            WHERE NOT EXISTS (SELECT 1 FROM revisions r WHERE r.skill_id = seen.id AND r.number = seen.number)",
+            rows.join(", ")
+        );
+        let query =
+            skills.iter().fold(sqlx::query(AssertSqlSafe(text)), |query, skill| query.bind(&skill.id));
+        if query.fetch_optional(&mut **write).await?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The model may have repeated a secret anywhere, so all but the user's own words go.

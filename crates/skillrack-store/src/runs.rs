@@ -9,7 +9,7 @@ use skillrack_core::format::Digest;
 use sqlx::AssertSqlSafe;
 
 use crate::database::{Write, containing, places};
-use crate::redaction::redact;
+use crate::redaction::{has_seen_purged, redact};
 use crate::stamps::microseconds;
 use crate::usage::{self, DAY};
 use crate::{Caller, Error, Page, PageRequest, Project, SkillUse, Store, now};
@@ -163,14 +163,8 @@ impl Caller {
         );
         let changes: i64 = lock.fetch_one(&mut *write).await?;
         usage::count(&mut write, &project.id, run, &messages).await?;
-        for skill in run.loaded.iter().chain(&run.shown).filter(|_| changes != self.changes) {
-            let text = "SELECT COUNT(*) FROM skills s WHERE s.id = $1 AND NOT EXISTS (SELECT 1 FROM revisions WHERE skill_id = $1 AND number = $2)";
-            let purged: i64 =
-                sql!(query_scalar, text, &skill.id, i64::from(skill.revision)).fetch_one(&mut *write).await?;
-            if purged > 0 {
-                redact(&mut write, run, messages).await?;
-                break;
-            }
+        if changes != self.changes && has_seen_purged(&mut write, run).await? {
+            redact(&mut write, run, messages).await?;
         }
         Ok(write.commit().await?)
     }

@@ -18,25 +18,15 @@ pub(super) fn routes() -> Routes {
 }
 
 fn to_wire(score: skillrack_store::Score) -> Score {
-    let skillrack_store::Score {
-        id,
-        revision,
-        measure,
-        model,
-        pass_rate,
-        baseline_pass_rate,
-        samples,
-        created_at,
-    } = score;
     Score {
-        id,
-        revision,
-        measure,
-        model,
-        pass_rate,
-        baseline_pass_rate,
-        samples,
-        created_at: time(created_at),
+        id: score.id,
+        revision: score.revision,
+        measure: score.measure,
+        model: score.model,
+        pass_rate: score.pass_rate,
+        baseline_pass_rate: score.baseline_pass_rate,
+        samples: score.samples,
+        created_at: time(score.created_at),
     }
 }
 

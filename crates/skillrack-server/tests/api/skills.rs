@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
+use skillrack_core::Message;
 use skillrack_core::format::{Bundle, File, archive};
 use skillrack_server::Options;
+use skillrack_store::{Run, SkillUse, Transcript};
 use skillrack_testing::{ModelServer, Step};
 
 use crate::support::{Api, each, id, markdown, new_skill, refusal, send};
@@ -194,4 +196,21 @@ async fn purging_reaches_a_secret_in_a_description_and_the_runs_of_a_deleted_ski
     api.ok(&format!("DELETE {skill}"), Value::Null).await;
     assert_eq!(api.ok(&format!("DELETE {skill}/revisions/2"), Value::Null).await["redactedRuns"], 1);
     assert_eq!(api.count("runs WHERE messages LIKE '%HUNTER2%' OR messages LIKE '%BODY%'").await, 0);
+}
+
+#[tokio::test]
+async fn a_run_is_blanked_if_what_it_saw_was_purged_before_it_was_saved() {
+    let api = Api::new().await;
+    let skill = api.skill("", "notes", "HUNTER2").await;
+    let caller = api.store.authenticate(&api.key).await.unwrap().unwrap();
+    api.put(&skill, "SKILL.md", &markdown("notes", "Clean")).await;
+    api.ok(&format!("DELETE {skill}/revisions/1"), Value::Null).await;
+
+    for (revision, is_kept) in [(1, false), (2, true)] {
+        let seen = SkillUse { id: id(&api.get(&skill).await).to_owned(), revision, name: "notes".to_owned() };
+        let run = Run { id: format!("run_{revision}"), shown: vec![seen], ..Run::default() };
+        let context = vec![Message::Summary { text: "SAID".to_owned() }];
+        caller.save_run(&run, Transcript { context, uncompacted: None }, None).await.unwrap();
+        assert_eq!(api.get(&format!("/runs/{}", run.id)).await.to_string().contains("SAID"), is_kept);
+    }
 }

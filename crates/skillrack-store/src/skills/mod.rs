@@ -15,6 +15,7 @@ mod draft;
 mod import;
 mod lookup;
 mod remove;
+mod source;
 mod write;
 
 pub use draft::{Draft, Edit};
