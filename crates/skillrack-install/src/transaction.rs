@@ -3,7 +3,7 @@
 //! The moves are first written to a journal, so that the next command finishes those of one that was
 //! killed. The journal is kept outside the project, where a cloned repository cannot plant one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -47,6 +47,8 @@ pub(crate) struct Transaction {
     private: PathBuf,
     journal: PathBuf,
     backups: PathBuf,
+    /// The places in `backups` that are taken.
+    backed_up: HashSet<PathBuf>,
     new: Vec<(PathBuf, Content)>,
     moves: Vec<Move>,
     /// The folders that are taken away, each as it was when that was decided.
@@ -63,6 +65,7 @@ impl Transaction {
             private,
             journal: journals.join(format!("{name}.json")),
             backups,
+            backed_up: HashSet::new(),
             new: Vec::new(),
             moves: Vec::new(),
             expected: HashMap::new(),
@@ -103,7 +106,7 @@ impl Transaction {
     /// Takes something away, and says where it stays for good.
     pub(crate) fn back_up(&mut self, path: PathBuf) -> PathBuf {
         let mut backup = self.backups.join(path.file_name().unwrap_or_default());
-        while self.moves.iter().any(|(_, to)| *to == backup) {
+        while !self.backed_up.insert(backup.clone()) {
             backup.as_mut_os_string().push("-again");
         }
         self.rename(path, backup.clone());

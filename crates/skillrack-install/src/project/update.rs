@@ -1,6 +1,6 @@
 //! Bringing skills up to their sources, around the user's edits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use skillrack_core::format::Bundle;
 use skillrack_core::format::review::{Remark, hazards};
@@ -32,17 +32,12 @@ impl Project {
     /// Asks the sources of these skills, or of all, what they have now. One that cannot answer is among the problems.
     pub fn updates(&mut self, names: &[String], keep: Option<Side>) -> Result<Vec<Update>, Error> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for name in if names.is_empty() {
-            self.lock.skills.keys().collect::<Vec<_>>()
-        } else {
-            names.iter().collect()
-        } {
+        let names: BTreeSet<_> =
+            if names.is_empty() { self.lock.skills.keys().collect() } else { names.iter().collect() };
+        for name in names {
             let entry = self.entry(name)?;
-            let group =
-                groups.entry((entry.kind, entry.source.clone(), entry.reference.clone())).or_default();
-            if group.iter().all(|(other, _)| other != name) {
-                group.push((name.clone(), entry));
-            }
+            let source = (entry.kind, entry.source.clone(), entry.reference.clone());
+            groups.entry(source).or_default().push((name.clone(), entry));
         }
         let mut newer = Vec::new();
         for group in groups.into_values() {

@@ -79,9 +79,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         (count(found.iter().flatten().count(), "skill"), count(findings.len() - errors, "warning"));
     terminal::status(format!("Checked {skills}: {}, {warnings}", count(errors, "error")));
     if findings.iter().any(|located| located.remark.finding.rule.is_hazard()) {
-        terminal::hint(
-            "These checks find only common hazards. They are no guarantee: read a skill before you trust it.",
-        );
+        terminal::hint(print::NO_GUARANTEE);
     }
     // A closed pipe must not turn errors into success.
     if errors > 0 || is_unfixed || (args.strict && !findings.is_empty()) {

@@ -11,6 +11,9 @@ use skillrack_format::{Finding, Level, Rule};
 
 use crate::terminal::{self, DIM, RED, YELLOW, on_stdout};
 
+pub(crate) const NO_GUARANTEE: &str =
+    "These checks find only common hazards. They are no guarantee: read a skill before you trust it.";
+
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub(crate) enum Format {
     #[default]

@@ -14,7 +14,7 @@ use serde_json::json;
 use skillrack_format::review::Remark;
 use skillrack_install::{Change, Fetcher, Place, Project};
 
-use super::check::print::{Located, as_messages};
+use super::check::print::{Located, NO_GUARANTEE, as_messages};
 use crate::failure::Misuse;
 use crate::{config, question, terminal};
 
@@ -118,9 +118,7 @@ fn show_hazards(name: &str, remarks: Vec<Remark>) -> bool {
 /// With no terminal, only hazards need `--yes`.
 fn confirm(question: &str, has_hazards: bool, is_agreed: bool) -> anyhow::Result<()> {
     if has_hazards {
-        terminal::hint(
-            "These checks find only common hazards. They are no guarantee: read a skill before you trust it.",
-        );
+        terminal::hint(NO_GUARANTEE);
     }
     if is_agreed {
         return Ok(());
