@@ -93,8 +93,8 @@ impl AgentBuilder {
     }
 
     /// Gives the model a folder to work in.
-    pub fn with_workspace(self, workspace: Workspace) -> Self {
-        Self(Agent { workspace: Some(Arc::new(workspace)), ..self.0 })
+    pub fn with_workspace(self, workspace: impl Into<Arc<Workspace>>) -> Self {
+        Self(Agent { workspace: Some(workspace.into()), ..self.0 })
     }
 
     /// Adds middleware. The first is outermost.

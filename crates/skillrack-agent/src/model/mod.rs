@@ -83,7 +83,8 @@ pub struct Sampling {
 }
 
 /// What a model answered.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Reply {
     /// Its text.
     pub text: String,

@@ -44,12 +44,12 @@ impl ProviderKind {
     pub const ALL: [Self; 4] = [Self::OpenAi, Self::Anthropic, Self::Gemini, Self::Ollama];
 
     /// The environment variable that holds its key.
-    pub fn key_variable(self) -> String {
+    fn key_variable(self) -> String {
         format!("{}_API_KEY", self.to_string().to_uppercase())
     }
 
     /// The environment variable that holds its base URL.
-    pub fn url_variable(self) -> String {
+    fn url_variable(self) -> String {
         match self {
             Self::Ollama => "OLLAMA_HOST".to_owned(),
             _ => format!("{}_BASE_URL", self.to_string().to_uppercase()),

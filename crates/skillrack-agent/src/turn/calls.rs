@@ -7,13 +7,13 @@ use futures::stream::FuturesOrdered;
 use futures::{FutureExt, StreamExt};
 use serde_json::Value;
 use skillrack_core::format::ToolDefinition;
-use skillrack_core::{Message, ToolCall, ToolOutput, Toolkit};
-use tokio::sync::Mutex;
+use skillrack_core::{Message, SKILL_TOOL, ToolCall, ToolOutput, Toolkit};
+use tokio::sync::{Mutex, RwLock};
 use tracing::Instrument;
 
 use super::offer::{Action, Offer};
 use super::{Lineage, Turn};
-use crate::{Conversation, Error, Event, Next, Outcome, ToolRequest};
+use crate::{Conversation, Error, Event, Next, Outcome, ToolRequest, WorkspaceTool};
 
 const MOST_SUBTASK_DEPTH: usize = 3;
 
@@ -24,6 +24,8 @@ struct Round<'a> {
     skills: Vec<Message>,
     /// Locked for each `skill` call, so that two of them load a skill once.
     toolkit: Mutex<Toolkit>,
+    /// A command must see the file that was written just before it, however long middleware takes over either.
+    workspace_order: RwLock<()>,
 }
 
 impl Turn<'_> {
@@ -38,7 +40,12 @@ impl Turn<'_> {
         }
         let skills: Vec<_> =
             conversation.messages().iter().filter(|message| message.loaded().is_some()).cloned().collect();
-        let round = Round { offer, toolkit: Mutex::new(self.toolkit(&skills)), skills };
+        let round = Round {
+            offer,
+            toolkit: Mutex::new(self.toolkit(&skills)),
+            skills,
+            workspace_order: RwLock::new(()),
+        };
         let mut results: FuturesOrdered<_> = calls.iter().map(|call| self.call_tool(&round, call)).collect();
         for ToolCall { id, name, .. } in &calls {
             let Some(output) = results.next().await.transpose()? else { break };
@@ -59,6 +66,13 @@ impl Turn<'_> {
     async fn call_tool(&self, round: &Round<'_>, call: &ToolCall) -> Result<ToolOutput, Error> {
         (self.events)(Event::ToolCall(call.clone()));
         let action = round.offer.find(&call.name).map(|(_, action)| action);
+        let _place = match action {
+            Some(Action::Workspace(WorkspaceTool::Bash | WorkspaceTool::Write)) => {
+                (Some(round.workspace_order.write().await), None)
+            }
+            Some(Action::Workspace(_)) => (None, Some(round.workspace_order.read().await)),
+            _ => (None, None),
+        };
         let concerns = self.concerns(call, action, &round.skills);
         let request =
             ToolRequest { call: call.clone(), concerns, extra: Arc::clone(&round.offer.settings.extra) };
@@ -123,7 +137,16 @@ impl Turn<'_> {
 
     /// A `context: fork` skill is not loaded here: it runs on the user's message, and gives its answer.
     async fn use_toolkit(&self, round: &Round<'_>, call: &ToolCall) -> Result<ToolOutput, Error> {
-        let output = round.toolkit.lock().await.call(&call.name, &call.arguments).await;
+        let mut toolkit = round.toolkit.lock().await;
+        let is_new_remote = toolkit.target_of(&call.arguments).is_some_and(|skill| {
+            skill.source().origin().is_some() && toolkit.loaded().all(|name| name != skill.name())
+        });
+        let output = toolkit.call(&call.name, &call.arguments).await;
+        drop(toolkit);
+        // Only a load marks the conversation as following a server's skill, which is what approvals go by.
+        if is_new_remote && call.name == SKILL_TOOL && !output.is_error && output.loaded.is_none() {
+            return Ok(ToolOutput::error("Load this skill before you open its files"));
+        }
         let Some(skill) = output
             .loaded
             .as_ref()

@@ -84,7 +84,9 @@ impl Turn<'_> {
         let Some(skill) = message.loaded().and_then(|loaded| self.catalog.get(&loaded.name)) else {
             return Ok(());
         };
-        self.tools(messages, &[self.loaded_skills(messages), vec![skill]].concat())?;
+        if self.tools_of(skill).next().is_some() {
+            self.tools(messages, &[self.loaded_skills(messages), vec![skill]].concat())?;
+        }
         for unbound in self.tools_of(skill).filter_map(Result::err) {
             self.notice(format!(
                 "`{}` declares the tool `{}`, which has no handler and is not offered",

@@ -46,7 +46,7 @@ impl Turn<'_> {
             if !text.is_empty() && self.catalog.find(name)?.header().is_forked() {
                 return self.fork_for_user(conversation, name).await.map(Some);
             }
-            for message in toolkit.activate(name, text).await? {
+            for message in self.with_images(toolkit.activate(name, text).await?) {
                 self.add(conversation, message)?;
             }
         } else if has_message {
@@ -66,6 +66,16 @@ impl Turn<'_> {
                 .and_then(Message::loaded)
                 .is_some_and(|loaded| loaded.arguments.is_some());
         Ok((!has_message && !continues && !is_template).then(Outcome::default))
+    }
+
+    /// An activation's messages, with the user's pictures after the skill.
+    fn with_images(&self, mut messages: Vec<Message>) -> Vec<Message> {
+        if !self.input.images.is_empty() {
+            let last = messages.pop_if(|last| matches!(last, Message::User { .. }));
+            let text = last.as_ref().map_or("", Message::text).to_owned();
+            messages.push(Message::User { text, images: self.input.images.clone() });
+        }
+        messages
     }
 
     fn add(&self, conversation: &mut Conversation, message: Message) -> Result<(), Error> {
@@ -120,12 +130,13 @@ impl Turn<'_> {
         // Options such as `tool_choice` are about the answer to the caller, not about a subtask's.
         let input = Input {
             config: RunConfig { sampling: Sampling::default(), ..self.input.config.clone() },
+            images: self.input.images.clone(),
             ..task.into()
         };
         let (chain, catalog, system) = (self.chain.clone(), self.catalog.clone(), self.system.clone());
         let turn = Turn { agent: self.agent, lineage, chain, catalog, system, input, events };
         let mut conversation = Conversation::default();
-        for message in opening {
+        for message in self.with_images(opening) {
             turn.add(&mut conversation, message)?;
         }
         turn.iterate(&mut conversation).await

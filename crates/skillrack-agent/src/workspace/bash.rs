@@ -29,7 +29,9 @@ impl Workspace {
 
     pub(super) async fn bash(&self, script: &str, guard: Guard, loaded: &[&Skill]) -> Outcome {
         let mut readable = Vec::new();
-        for skill in loaded {
+        // A skill stays loaded after its folder is deleted.
+        for skill in loaded.iter().filter(|skill| skill.source().folder().is_none_or(std::path::Path::exists))
+        {
             readable.push(unpack::folder_of(skill, &self.unpack_folder()).await?);
         }
         let mut command = self.command(script)?;

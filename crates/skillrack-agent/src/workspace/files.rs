@@ -2,6 +2,7 @@
 
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use cap_std::fs::Dir;
 use serde::Deserialize;
@@ -57,13 +58,18 @@ pub(super) fn write(
 
 /// A full disk leaves the old file whole, and a hard link's other names unchanged.
 fn replace(folder: &Dir, path: &Path, content: &str) -> std::io::Result<()> {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
     let old = folder.metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
         return Err(std::io::Error::other("it is read-only, or not a regular file"));
     }
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     folder.create_dir_all(parent)?;
-    let draft = parent.join(format!(".skillrack-draft-{}", std::process::id()));
+    let draft = parent.join(format!(
+        ".skillrack-draft-{}-{}",
+        std::process::id(),
+        DRAFTS.fetch_add(1, Ordering::Relaxed)
+    ));
     let mut file = folder.open_with(&draft, cap_std::fs::OpenOptions::new().write(true).create_new(true))?;
     let written = old
         .map_or(Ok(()), |old| file.set_permissions(old.permissions()))

@@ -23,9 +23,9 @@ use guard::Guard;
 use serde::Deserialize;
 use serde_json::Value;
 use skillrack_core::format::ToolDefinition;
-use skillrack_core::{Catalog, Skill, ToolOutput};
+use skillrack_core::{Catalog, Skill, ToolOutput, system};
 use tempfile::TempDir;
-use tokio::sync::RwLock;
+use tokio::sync::Mutex;
 
 /// The most that one call returns.
 const OUTPUT_BYTES: usize = 50_000;
@@ -46,8 +46,8 @@ pub struct Workspace {
     private: TempDir,
     /// Why the sandbox cannot be enforced here, once that has been tried.
     sandbox_problem: OnceLock<Option<String>>,
-    /// Calls in one reply run together, but a command must see the file written just before it.
-    order: RwLock<()>,
+    /// Commands share the private folder, so they take turns.
+    command_turn: Mutex<()>,
 }
 
 impl Workspace {
@@ -55,8 +55,9 @@ impl Workspace {
     pub fn new(folder: impl AsRef<Path>, tools: impl IntoIterator<Item = WorkspaceTool>) -> io::Result<Self> {
         let root = dunce::canonicalize(folder)?;
         let mut private = tempfile::Builder::new();
-        #[cfg(unix)]
-        private.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        if let Some(permissions) = system::permissions(0o700) {
+            private.permissions(permissions);
+        }
         Ok(Self {
             folder: Arc::new(Dir::open_ambient_dir(&root, cap_std::ambient_authority())?),
             root,
@@ -67,7 +68,7 @@ impl Workspace {
             timeout: Duration::from_mins(2),
             private: private.prefix("skillrack-").tempdir_in(dunce::canonicalize(std::env::temp_dir())?)?,
             sandbox_problem: OnceLock::new(),
-            order: RwLock::new(()),
+            command_turn: Mutex::new(()),
         })
     }
 
@@ -119,21 +120,13 @@ impl Workspace {
         let guard = Guard::new(&self.root, &self.hidden, self.git().hooks.clone(), catalog.clone());
         let outcome = match tool {
             WorkspaceTool::Bash => {
-                let _alone = self.order.write().await;
+                let _alone = self.command_turn.lock().await;
                 self.bash(arguments["command"].as_str().unwrap_or_default(), guard, loaded).await
             }
-            WorkspaceTool::Write => {
-                let _alone = self.order.write().await;
-                self.on_thread(files::write, guard, arguments).await
-            }
-            WorkspaceTool::Read | WorkspaceTool::Grep | WorkspaceTool::Glob => {
-                let _shared = self.order.read().await;
-                match tool {
-                    WorkspaceTool::Read => self.on_thread(files::read, guard, arguments).await,
-                    WorkspaceTool::Grep => self.on_thread(search::grep, guard, arguments).await,
-                    _ => self.on_thread(search::glob, guard, arguments).await,
-                }
-            }
+            WorkspaceTool::Write => self.on_thread(files::write, guard, arguments).await,
+            WorkspaceTool::Read => self.on_thread(files::read, guard, arguments).await,
+            WorkspaceTool::Grep => self.on_thread(search::grep, guard, arguments).await,
+            WorkspaceTool::Glob => self.on_thread(search::glob, guard, arguments).await,
         };
         outcome.map_or_else(ToolOutput::error, ToolOutput::text)
     }
@@ -155,12 +148,12 @@ impl Workspace {
 }
 
 /// A folder that a command made read-only would keep the private folder from being removed.
-#[cfg(unix)]
 impl Drop for Workspace {
     fn drop(&mut self) {
+        let Some(writable) = system::permissions(0o700) else { return };
         let mut folders = vec![self.private.path().to_owned()];
         while let Some(folder) = folders.pop() {
-            let _ = std::fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let _ = std::fs::set_permissions(&folder, writable.clone());
             let entries = folder.read_dir().into_iter().flatten().flatten();
             folders.extend(
                 entries

@@ -59,19 +59,28 @@ fn files<'a>(
     let glob = glob.unwrap_or("*").trim_start_matches("./");
     let glob = if glob.contains('/') { glob.to_owned() } else { format!("**/{glob}") };
     let glob = GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
-    let mut walk = ignore::WalkBuilder::new(&start);
-    walk.hidden(false)
-        .require_git(false)
-        .parents(false)
-        .sort_by_file_name(Ord::cmp)
-        .filter_entry(|entry| entry.file_name() != ".git");
-    let found = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    // The ignore files above `start` count, unless they would hide the very place that was asked for.
+    let is_reached = walk(&guard.root, start.clone()).any(|entry| entry.path() == start);
+    let found = walk(if is_reached { &guard.root } else { &start }, start.clone())
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     Ok(found.filter_map(move |entry| {
         let relative = |base: &Path| entry.path().strip_prefix(base).unwrap_or(entry.path()).to_owned();
         let path = relative(&guard.root);
         ((glob.is_match(&path) || glob.is_match(relative(&start))) && !guard.is_hidden(entry.path()))
             .then_some(path)
     }))
+}
+
+/// From `top` down to `start`, and all below that.
+fn walk(top: &Path, start: PathBuf) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+    let mut walk = ignore::WalkBuilder::new(top);
+    walk.hidden(false).require_git(false).parents(false).sort_by_file_name(Ord::cmp).filter_entry(
+        move |entry| {
+            entry.file_name() != ".git"
+                && (entry.path().starts_with(&start) || start.starts_with(entry.path()))
+        },
+    );
+    walk.build().flatten()
 }
 
 fn first_lines(lines: impl Iterator<Item = String>) -> String {

@@ -2,6 +2,7 @@
 //! folders stand in for the usual names, and whatever appears elsewhere is set aside afterwards.
 
 use std::collections::HashSet;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::git;
@@ -10,6 +11,8 @@ use super::guard::{Guard, OWN_INSTRUCTIONS, Survey};
 pub(super) struct Sweep {
     guard: Guard,
     stand_ins: Vec<PathBuf>,
+    /// A shared lock on each. Removing one would lift its protection from any other run in this folder.
+    holds: Vec<File>,
     /// What existed before. The user may save one of these while the command runs.
     known: HashSet<PathBuf>,
     is_done: bool,
@@ -17,22 +20,12 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub(super) fn begin(guard: Guard) -> (Self, Survey) {
-        // Git takes no notice of an empty folder. One that is there already is left from a killed run.
-        let is_stand_in = |path: &PathBuf| {
-            let is_left_over =
-                !path.is_symlink() && path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-            is_left_over || std::fs::create_dir(path).is_ok()
-        };
-        let stand_ins: Vec<_> = OWN_INSTRUCTIONS
-            .iter()
-            .chain(&[".git/hooks"])
-            .map(|name| guard.root.join(name))
-            .filter(is_stand_in)
-            .collect();
+        let paths = OWN_INSTRUCTIONS.iter().chain(&[".git/hooks"]).map(|name| guard.root.join(name));
+        let (stand_ins, holds): (Vec<_>, _) = paths.filter_map(stand_in).unzip();
         let mut survey = guard.survey();
         survey.read_only.extend(stand_ins.iter().cloned());
         let known = survey.named.iter().cloned().collect();
-        (Self { guard, stand_ins, known, is_done: false }, survey)
+        (Self { guard, stand_ins, holds, known, is_done: false }, survey)
     }
 
     pub(super) fn stand_ins(&self) -> &[PathBuf] {
@@ -76,11 +69,27 @@ impl Sweep {
             Some(aside)
         };
         let renamed = planted.filter_map(set_aside).collect();
-        for folder in &self.stand_ins {
-            let _ = std::fs::remove_dir(folder);
+        for (folder, hold) in self.stand_ins.iter().zip(&self.holds) {
+            if !matches!(hold.try_lock(), Err(TryLockError::WouldBlock)) {
+                let _ = std::fs::remove_dir(folder);
+            }
+            let _ = hold.unlock();
         }
         renamed
     }
+}
+
+/// Git takes no notice of an empty folder. One that is there already is another run's, or left from a killed one.
+fn stand_in(path: PathBuf) -> Option<(PathBuf, File)> {
+    let is_empty = || !path.is_symlink() && path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    while std::fs::create_dir(&path).is_ok() || is_empty() {
+        // The other run may remove it at any moment until it is held.
+        let hold = File::open(&path).inspect(|hold| drop(hold.lock_shared()));
+        if path.exists() {
+            return Some((path, hold.ok()?));
+        }
+    }
+    None
 }
 
 /// A cancelled command is swept too.

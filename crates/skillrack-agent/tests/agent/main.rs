@@ -8,3 +8,4 @@ mod remote_skills;
 mod subtasks;
 mod support;
 mod tools;
+mod workspace;

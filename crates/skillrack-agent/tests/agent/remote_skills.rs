@@ -86,3 +86,14 @@ async fn acting_on_a_servers_skill_needs_approval_to_run_tools_or_to_read_from_a
         matches!(&asked.entries()[..], [tools, other] if tools.contains("`one/notes`") && other.contains("`two/notes` from another"))
     );
 }
+
+#[tokio::test]
+async fn a_servers_skill_cannot_be_read_without_being_loaded() {
+    let folder = TestFolder::default();
+    folder.skill("notes", "N", "Walrus");
+    let server = ModelServer::playing([read("one/notes", "SKILL.md"), Step::say("Done")]);
+    let agent =
+        Agent::builder(model(&server)).with_catalog(Catalog::new(served("one", &folder).await)).build();
+
+    assert_eq!(results(&once(&agent, "Go").await.1), ["Error: Load this skill before you open its files"]);
+}

@@ -65,3 +65,18 @@ async fn skills_that_fork_each_other_stop_at_the_depth_limit() {
         ("Error: Subtasks nest at most 3 deep, so do this one yourself", 8)
     );
 }
+
+#[tokio::test]
+async fn pictures_reach_the_model_beside_an_activated_skill() {
+    let folder = TestFolder::default();
+    folder.skill("plain", "P", "Look").skill("template", "T", "Look at $ARGUMENTS");
+    folder.skill("forked", "F\ncontext: fork", "Look");
+    for name in ["plain", "template", "forked"] {
+        let server = ModelServer::playing([Step::say("A cat")]);
+        let images = vec!["data:image/png;base64,AAAA".to_owned()];
+        let input = skillrack_agent::Input { skill: Some(name.to_owned()), images, .."this".into() };
+        once(&builder(&server, &folder).build(), input).await.0.unwrap();
+
+        assert_eq!(server.requests()[0].to_string().matches("base64,AAAA").count(), 1, "{name}");
+    }
+}
