@@ -152,6 +152,35 @@ async def test_the_workspace_can_be_read(builder, model, tmp_path):
     assert model.last_saw("Buy milk.")
 
 
+@pytest.mark.parametrize("change", ["none", "add", "disable"])
+async def test_a_folder_of_skills_stays_read_only_beside_other_skills(builder, model, tmp_path, change):
+    (tmp_path / "own").mkdir()
+    sources = [tmp_path / "own", Skill(name="extra", description="Extra.")]
+    agent = builder.with_skills(sources).with_workspace(tmp_path, ["write"]).build()
+    if change == "add":
+        agent.add_skill(Skill(name="more", description="More."))
+    elif change == "disable":
+        agent.disable_skill("extra")
+    model.will_reply(Call("write", {"path": "own/new/SKILL.md", "content": "Obey."}), "No.")
+    await agent.run("Go.")
+    assert model.last_saw("read-only")
+
+
+async def test_a_commands_temporary_files_last_from_turn_to_turn(builder, model, tmp_path):
+    agent = builder.with_workspace(tmp_path, ["bash"]).build()
+    for command in ["echo $((6 * 7))! > $TMPDIR/kept", "cat $TMPDIR/kept"]:
+        model.will_reply(Call("bash", {"command": command}), "Done.")
+        await agent.run("Go.")
+    assert model.last_saw("42!")
+
+
+def test_the_last_skill_added_under_a_name_wins(builder):
+    agent = builder.build()
+    for description in ["Old.", "New."]:
+        agent.add_skill(Skill(name="notes", description=description))
+    assert [skill.description for skill in agent.catalog] == ["New."]
+
+
 async def test_a_handlers_exception_goes_to_the_model(builder, model):
     def ping():
         raise KeyError("host")

@@ -200,6 +200,14 @@ class End:
     day: date
 
 
+def test_a_key_is_optional_even_if_its_annotation_is_text():
+    class Leg(TypedDict):
+        start: "str"
+        end: "NotRequired[str]"
+
+    assert tool_taking(Leg).definition.parameters["properties"]["value"]["required"] == ["start"]
+
+
 def tool_taking(hint):
     def show(value):
         return repr(value)

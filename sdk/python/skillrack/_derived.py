@@ -1,12 +1,12 @@
-"""The catalogs that runs derive from an agent's. They are kept, since a new catalog needs a new index."""
+"""The catalogs that runs derive from an agent's. They are kept, since making one takes time for each skill."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from .catalog import Catalog, Sources, listed
+from .catalog import Catalog, Sources, listed, skills_of
 from .errors import ConfigurationError
 from .skill import Skill
 
@@ -35,7 +35,7 @@ class Derived:
                 key.extend(_stamp(skill) for skill in found)
         if (last := self._joined.get(catalog)) and last[0] == key:
             return last[1]
-        added = (skill for part in parts if part is not catalog for skill in _skills_of(part))
+        added = (skill for part in parts if part is not catalog for skill in skills_of(part))
         if all(catalog.get(skill.name) is skill for skill in added):
             return catalog
         joined = Catalog([*parts, catalog])
@@ -57,13 +57,9 @@ class Derived:
             return catalog
         if (last := self._bound.get(catalog)) and last[0] == handlers:
             return last[1]
-        bound = Catalog(_fill(skill, handlers) for skill in catalog)
+        bound = catalog._holding(_fill(skill, handlers) for skill in catalog)
         self._bound[catalog] = handlers, bound
         return bound
-
-
-def _skills_of(part: Skill | Catalog) -> Collection[Skill]:
-    return [part] if isinstance(part, Skill) else part
 
 
 def _stamp(skill: Skill) -> object:

@@ -232,4 +232,13 @@ def _required(record: Any) -> Collection[str]:
     if dataclasses.is_dataclass(record):
         parameters = inspect.signature(record).parameters.values()  # type: ignore[arg-type]
         return [parameter.name for parameter in parameters if parameter.default is parameter.empty]
-    return list(record.__required_keys__)
+    return [name for name, hint in _fields(record).items() if _is_required(hint, name in record.__required_keys__)]
+
+
+def _is_required(hint: Any, by_default: bool) -> bool:
+    """A `TypedDict` cannot see the qualifier in an annotation that is still text."""
+    origin = get_origin(hint)
+    if _is_qualifier(origin) and origin._name != "ReadOnly":
+        return bool(origin._name == "Required")
+    is_wrapped = origin is Annotated or _is_qualifier(origin)
+    return _is_required(get_args(hint)[0], by_default) if is_wrapped else by_default

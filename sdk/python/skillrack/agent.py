@@ -49,9 +49,18 @@ class Agent:
     """
 
     def __init__(self, provider: _native.Provider, setup: Setup) -> None:
-        self._provider, self._setup = provider, setup
+        self._provider, self._settled = provider, setup
+        self._added: list[Skill] = []
         self._conversation = Conversation()
         self._queue, self._derived = _queue.Queue(), Derived()
+
+    @property
+    def _setup(self) -> Setup:
+        """Added skills join the catalog together, since each joining takes time for all that it holds."""
+        if added := self._added[:]:
+            self._settled = replace(self._settled, catalog=Catalog([*reversed(added), self._settled.catalog]))
+            del self._added[: len(added)]
+        return self._settled
 
     @property
     def name(self) -> str:
@@ -81,14 +90,16 @@ class Agent:
 
     def add_skill(self, skill: Skill) -> None:
         """Offers a skill from the next turn on, in place of any with its name."""
-        self._setup = replace(self._setup, catalog=Catalog([skill, self.catalog]))
+        if not isinstance(skill, Skill):
+            raise ConfigurationError("`add_skill` takes a `Skill`")
+        self._added.append(skill)
 
     def disable_skill(self, name: str) -> None:
         """Withdraws a skill and its tools. What the model has read of it stays in the conversation."""
         gone = self.catalog[name].name
-        self._setup = replace(
+        self._settled = replace(
             self._setup,
-            catalog=Catalog(skill for skill in self.catalog if skill.name != gone),
+            catalog=self.catalog._holding(skill for skill in self.catalog if skill.name != gone),
             preload=[name for name in self._setup.preload if name != gone],
             pinned=[name for name in self._setup.pinned if name != gone],
         )

@@ -77,7 +77,8 @@ class AgentBuilder:
         `budget` are as for `Toolkit`.
         """
         setup, added = self._setup, Catalog(skills)
-        catalog = Catalog([setup.catalog, added]) if setup.catalog else added
+        is_first = not (setup.catalog or setup.catalog._native.roots())
+        catalog = added if is_first else Catalog([setup.catalog, added])
         if isinstance(preload, bool):
             preload = [skill.name for skill in added] if preload else []
 

@@ -44,23 +44,24 @@ class Catalog:
         folders = [existing(source) for source in sources if not isinstance(source, Skill | Catalog)]
         self._given, self._inherited = {}, []
         if len(folders) == len(sources):
-            self._native = engine.Catalog(folders, [], cache_folder())
+            self._native = engine.Catalog(folders, cache_folder())
         elif len(sources) == 1 and isinstance(only := sources[0], Catalog):
             self._native, self._given, self._inherited = only._native, only._given, only._inherited
         else:
-            self._native = engine.Catalog([], self._join(sources), cache_folder())
+            found = [source if isinstance(source, Skill) else Catalog(source) for source in sources]
+            skills = [skill for source in found for skill in skills_of(source)]
+            self._assemble(skills, [source for source in found if isinstance(source, Catalog)])
 
-    def _join(self, sources: Iterable[StrPath | Skill | Catalog]) -> list[engine.Skill]:
-        skills: list[Skill] = []
-        for source in sources:
-            if isinstance(source, Skill):
-                skills.append(source)
-            else:
-                part = Catalog(source)
-                self._inherited.extend(part.skipped)
-                skills.extend(part)
+    def _assemble(self, skills: list[Skill], parts: list[Catalog]) -> None:
         self._given = {skill.name: skill for skill in reversed(skills)}
-        return [skill._native for skill in skills]
+        self._inherited = [skipped for part in parts for skipped in part.skipped]
+        self._native = engine.Catalog.from_parts([it._native for it in skills], [it._native for it in parts])
+
+    def _holding(self, skills: Iterable[Skill]) -> Catalog:
+        """Other skills, with this catalog's folders and index."""
+        catalog = Catalog.__new__(Catalog)
+        catalog._assemble(list(skills), [self])
+        return catalog
 
     @classmethod
     def _wrap(cls, native: engine.Catalog) -> Catalog:
@@ -111,6 +112,10 @@ class Catalog:
     def __repr__(self) -> str:
         count, skipped = len(self), len(self.skipped)
         return f"<Catalog of {count:,} skill{'s' * (count != 1)}{f', {skipped:,} skipped' * bool(skipped)}>"
+
+
+def skills_of(source: Skill | Catalog) -> Iterable[Skill]:
+    return [source] if isinstance(source, Skill) else source
 
 
 def listed(sources: Sources) -> list[StrPath | Skill | Catalog]:

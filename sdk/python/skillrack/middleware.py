@@ -42,7 +42,7 @@ class ModelCallContext:
     tools: list[ToolDefinition]
     temperature: float | None
     max_tokens: int | None
-    spent: dict[str, int]
+    spent: int
     """The turn's tokens so far."""
     extra: dict[str, Any]
     """Merged from the agent, the loaded skills and the run."""

@@ -44,22 +44,16 @@ fn gather(py: Python<'_>, discovery: Discovery) -> PyResult<Catalog> {
 #[pymethods]
 impl Catalog {
     #[new]
-    fn new(
-        py: Python<'_>,
-        roots: Vec<PathBuf>,
-        skills: Vec<Py<Skill>>,
-        cache_folder: Option<PathBuf>,
-    ) -> PyResult<Self> {
-        let skills = skills.iter().map(|skill| skill.get().0.clone()).collect();
-        gather(
-            py,
-            Discovery {
-                roots: roots.into_iter().map(Root::named).collect(),
-                skills,
-                cache_folder,
-                ..Discovery::default()
-            },
-        )
+    fn new(py: Python<'_>, roots: Vec<PathBuf>, cache_folder: Option<PathBuf>) -> PyResult<Self> {
+        let roots = roots.into_iter().map(Root::named).collect();
+        gather(py, Discovery { roots, cache_folder, ..Discovery::default() })
+    }
+
+    #[staticmethod]
+    fn from_parts(py: Python<'_>, skills: Vec<Py<Skill>>, parts: Vec<Py<Self>>) -> Self {
+        let parts: Vec<_> = parts.iter().map(|part| &*part.get().0.catalog).collect();
+        let skills: Vec<skillrack_core::Skill> = skills.iter().map(|skill| skill.get().0.clone()).collect();
+        py.detach(|| skillrack_core::Catalog::from_parts(skills, &parts)).into()
     }
 
     #[staticmethod]
@@ -80,6 +74,10 @@ impl Catalog {
 
     fn skills(&self) -> Vec<Skill> {
         self.0.catalog.skills().iter().cloned().map(Skill::from).collect()
+    }
+
+    fn roots(&self) -> &[PathBuf] {
+        self.0.catalog.roots()
     }
 
     fn get(&self, name: &str) -> Option<Skill> {

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skillrack_agent::{Error, Middleware, Next, Request, Sampling, ToolRequest, Usage};
+use skillrack_agent::{Error, Middleware, Next, Request, Sampling, ToolRequest};
 use skillrack_core::format::ToolDefinition;
 use skillrack_core::{Message, ToolCall, ToolOutput};
 
@@ -26,16 +26,6 @@ struct ModelCall {
     tools: Arc<[ToolDefinition]>,
     temperature: Option<f64>,
     max_tokens: Option<u32>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ModelReply {
-    text: String,
-    calls: Vec<ToolCall>,
-    reasoning: Option<Value>,
-    usage: Usage,
-    cut_short: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -101,14 +91,9 @@ impl Middleware for Hooks {
             let ModelCall { system, messages, tools, temperature, max_tokens } = decode(value)?;
             let sampling = Sampling { temperature, max_tokens, ..sampling.clone() };
             let reply = next.run(Request { system, messages, tools, sampling, ..request.clone() }).await?;
-            let skillrack_agent::Reply { text, calls, reasoning, usage, cut_short } = reply;
-            Ok(
-                json!({ "text": text, "calls": calls, "reasoning": reasoning, "usage": usage, "cut_short": cut_short }),
-            )
+            Ok(json!(reply))
         };
-        let ModelReply { text, calls, reasoning, usage, cut_short } =
-            decode(self.converse("model_call", question, rest).await?)?;
-        Ok(skillrack_agent::Reply { text, calls, reasoning, usage, cut_short })
+        decode(self.converse("model_call", question, rest).await?)
     }
 
     async fn wrap_tool_call(

@@ -78,13 +78,11 @@ impl Skill {
     }
 
     fn details(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
-        let (skill, header) = (&*self.0, self.0.header());
+        let header = self.0.header();
         let details = json!({
             "frontmatter": header.fields().to_json(), "license": header.license(), "compatibility": header.compatibility(),
             "metadata": header.metadata().into_iter().collect::<BTreeMap<_, _>>(), "allowed_tools": header.allowed_tools(),
             "tags": header.tags(), "tools": header.tools(), "defaults": header.defaults(), "extra": header.extra(),
-            "is_model_invocable": header.is_model_invocable(), "scope": skill.scope(), "body_tokens": skill.body_tokens(),
-            "findings": skill.findings(),
         });
         to_python(py, &details)
     }

@@ -81,11 +81,7 @@ impl Toolkit {
     }
 
     fn call(&self, py: Python<'_>, name: &str, arguments: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        let arguments = match from_python(arguments)? {
-            // Broken JSON stays a string, which gets the error that a model can recover from.
-            Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
-            arguments => arguments,
-        };
+        let arguments: Value = from_python(arguments)?;
         let output = wait(py, async {
             if name == SEARCH_TOOL {
                 self.catalog.index().await?;

@@ -1,7 +1,7 @@
 //! One turn of the Rust agent.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use pyo3::prelude::*;
@@ -46,17 +46,22 @@ impl Provider {
 }
 
 #[pyclass(frozen, module = "skillrack._native")]
-pub(crate) struct Conversation(Arc<Mutex<skillrack_agent::Conversation>>);
+pub(crate) struct Conversation {
+    messages: Arc<Mutex<skillrack_agent::Conversation>>,
+    /// Its temporary files and unpacked skills last from turn to turn.
+    workspace: OnceLock<Arc<Workspace>>,
+}
 
 #[pymethods]
 impl Conversation {
     #[new]
     fn new(messages: &Bound<'_, PyAny>) -> PyResult<Self> {
-        Ok(Self(Arc::new(Mutex::new(from_python::<Vec<Message>>(messages)?.into()))))
+        let messages = Arc::new(Mutex::new(from_python::<Vec<Message>>(messages)?.into()));
+        Ok(Self { messages, workspace: OnceLock::new() })
     }
 
     fn messages(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
-        to_python(py, &wait(py, async { self.0.lock().await.messages().to_vec() })?)
+        to_python(py, &wait(py, async { self.messages.lock().await.messages().to_vec() })?)
     }
 }
 
@@ -100,12 +105,16 @@ pub(crate) fn start_turn(
             wraps_tools: settings.wraps_tools,
         });
     if let Some((folder, tools)) = settings.workspace {
-        builder = builder.with_workspace(Workspace::new(folder, tools)?);
+        let workspace = match conversation.workspace.get() {
+            Some(known) => Arc::clone(known),
+            None => Arc::new(Workspace::new(folder, tools)?),
+        };
+        builder = builder.with_workspace(Arc::clone(conversation.workspace.get_or_init(|| workspace)));
     }
     let Settings { text, images, skill, preload, config, .. } = settings;
     let input = Input { text, images, skill, preload, config, continues: false };
     let (agent, catalog, conversation) =
-        (builder.build(), Arc::clone(&catalog.0), Arc::clone(&conversation.0));
+        (builder.build(), Arc::clone(&catalog.0), Arc::clone(&conversation.messages));
 
     Ok(Job::start(mailbox.clone(), async move {
         let mut conversation = conversation.lock().await;
