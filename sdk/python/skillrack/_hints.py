@@ -232,7 +232,9 @@ def _required(record: Any) -> Collection[str]:
     if dataclasses.is_dataclass(record):
         parameters = inspect.signature(record).parameters.values()  # type: ignore[arg-type]
         return [parameter.name for parameter in parameters if parameter.default is parameter.empty]
-    return [name for name, hint in _fields(record).items() if _is_required(hint, name in record.__required_keys__)]
+    return [
+        name for name, hint in _fields(record).items() if _is_required(hint, name in record.__required_keys__)
+    ]
 
 
 def _is_required(hint: Any, by_default: bool) -> bool:

@@ -9,7 +9,21 @@ use crate::web::Browser;
 
 #[tokio::test]
 async fn a_database_of_schema_1_opens_whole() {
-    let dump = include_str!("../fixtures/schema-1.sql");
+    opened_whole(include_str!("../fixtures/schema-1.sql")).await;
+}
+
+#[tokio::test]
+async fn a_database_of_schema_4_opens_whole() {
+    let api = opened_whole(include_str!("../fixtures/schema-4.sql")).await;
+
+    let scores = api.get(&format!("/skills/{}/scores", id(&api.get("/skills").await["data"][1]))).await;
+    let keys = ["revision", "passRate", "baselinePassRate"];
+    assert_eq!(json!(keys.map(|key| each(&scores, key))), json!([[2], [0.75], [0.25]]));
+    assert_eq!(api.get("/registry").await, json!({"public": true}));
+}
+
+/// Checks what every fixture holds.
+async fn opened_whole(dump: &str) -> Api {
     let key = dump.lines().next().unwrap().rsplit(' ').next().unwrap();
     let api = Api::restored(ModelServer::answering(|_| Step::say("Fine")), dump).await.with_key(&json!(key));
 
@@ -28,6 +42,7 @@ async fn a_database_of_schema_1_opens_whole() {
     assert!(browser.get("runs?q=CAFÉ").await.contains("Plan the café shifts"));
     assert!(browser.get(&format!("runs/{}", id(&run))).await.contains("rota, revision 2"));
     assert_eq!((api.count("loads").await, api.count("missed_searches").await), (1, 1));
+    api
 }
 
 #[tokio::test]
