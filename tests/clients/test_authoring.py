@@ -93,8 +93,10 @@ def test_no_score_is_stored_for_failed_runs_or_an_unknown_revision(service, skil
     assert unknown.returncode != 0 and "push" in unknown.stderr
     assert scores(service) == []
 
-    score = {"skill": "notes", "digest": f"sha256:{'0' * 64}", "measure": "outcomes", "samples": 1}
-    answers = [service.request("POST", "/scores", json=score | {"passRate": rate}) for rate in [1, 80]]
+    pushed = service.request("GET", "/skills").json()["data"][0]["digest"]
+    score = {"skill": "notes", "measure": "outcomes", "samples": 1}
+    wrong = [{"digest": f"sha256:{'0' * 64}", "passRate": 1}, {"digest": pushed, "passRate": 80}]
+    answers = [service.request("POST", "/scores", json=score | fields) for fields in wrong]
     assert [refusal(answer)[0] for answer in answers] == [409, 400]
 
 

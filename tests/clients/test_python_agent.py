@@ -456,6 +456,7 @@ def test_adding_skills_keeps_no_earlier_catalog(builder, skills):
     first = weakref.ref(agent.catalog)
     for _ in range(1100):
         agent.add_skill(skill)
+        assert skill in agent.catalog
     gc.collect()
     assert first() is None
     assert [skipped.path.name for skipped in agent.catalog.skipped] == ["SKILL.md", "tides"]

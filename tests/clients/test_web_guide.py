@@ -21,7 +21,7 @@ def test_a_skill_is_written_run_traced_edited_cloned_and_archived(tab, model):
     expect(findings).to_contain_text("invalid-name")
     tab.audit()
     tab.fill(Name="sql", Description=DESCRIPTION, Instructions=INSTRUCTIONS)
-    expect(findings).to_contain_text("No findings")
+    expect(findings).to_contain_text("The skill has no file references/STYLE_GUIDE.md")
     tab.follow("Create")
     address = page.url
 

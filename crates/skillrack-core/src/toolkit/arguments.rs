@@ -65,7 +65,7 @@ pub(super) fn search_tool() -> ToolDefinition {
 /// Takes an object, or the JSON text in which OpenAI's API delivers one.
 pub(super) fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T, Error> {
     let parsed = match arguments {
-        Value::String(text) => serde_json::from_str(text),
+        Value::String(text) => serde_json::from_str::<Value>(text).and_then(T::deserialize),
         Value::Null => T::deserialize(json!({})),
         _ => T::deserialize(arguments),
     };
