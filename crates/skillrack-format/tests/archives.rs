@@ -121,3 +121,18 @@ fn each_refusal_names_its_entry() {
         assert!(error.contains(part), "{error}");
     }
 }
+
+#[test]
+fn a_zip_compresses_only_the_files_that_would_shrink() {
+    let noise =
+        (0_u32..8_000).flat_map(|number| skillrack_format::Digest::of(&number.to_le_bytes()).to_bytes());
+    let (noise, text): (Vec<_>, _) = (noise.collect(), b"Plain words. ".repeat(20_000));
+    let bundle = read(&zip(&[("SKILL.md", SKILL), ("noise", &noise), ("text", &text)])).unwrap().bundle;
+
+    let packed = write_zip(&bundle).unwrap();
+
+    assert_eq!(read(&packed).unwrap().bundle, bundle);
+    let mut archive = zip::ZipArchive::new(Cursor::new(packed)).unwrap();
+    let methods = ["noise", "text"].map(|name| archive.by_name(name).unwrap().compression());
+    assert_eq!(methods, [zip::CompressionMethod::Stored, zip::CompressionMethod::Deflated]);
+}

@@ -206,14 +206,20 @@ impl Fetcher {
     }
 
     fn kept(&self, digest: Digest) -> PathBuf {
-        self.cache.join("skills").join(format!("{}.zip", digest.hex()))
+        self.cache.join("skills").join(format!("{}.tar", digest.hex()))
     }
 
     pub(crate) fn keep(&self, fetched: &Fetched) -> std::io::Result<()> {
+        // Compressing would take longer than all the rest of an update.
+        let (path, bytes) =
+            (self.kept(fetched.entry.digest), archive::write(&fetched.bundle, "", archive::Kind::Tar)?);
+        if std::fs::read(&path).is_ok_and(|kept| kept == bytes) {
+            return Ok(());
+        }
         fs_err::create_dir_all(self.cache.join("skills"))?;
         let mut file = tempfile::NamedTempFile::new_in(self.cache.join("skills"))?;
-        std::io::Write::write_all(&mut file, &archive::write_zip(&fetched.bundle)?)?;
-        Ok(file.persist(self.kept(fetched.entry.digest)).map(drop)?)
+        std::io::Write::write_all(&mut file, &bytes)?;
+        Ok(file.persist(path).map(drop)?)
     }
 
     /// The source of an entry. A lock is no more trusted than a command line, so it is parsed the same way.
