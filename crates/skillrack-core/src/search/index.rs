@@ -15,7 +15,7 @@ use super::shard::Shard;
 use crate::{BYTES_PER_TOKEN, Skill};
 
 /// Less text than this is indexed faster than anyone notices.
-const CACHED_FROM_BYTES: usize = 1 << 20;
+const CACHED_FROM_BYTES: usize = 256 << 10;
 /// Bounds the memory that indexing takes on each thread.
 const SHARD_BYTES: usize = 24 << 20;
 /// Each edit adds a shard. Past this many small ones, they are indexed again as one.
