@@ -215,21 +215,28 @@ impl Project {
             agent.map_or(("", &everything), |agent| (agent.id.as_str(), &agent.config.selection));
         let named: HashMap<_, _> =
             selection.named.iter().map(|named| (named.skill.as_str(), named.revision)).collect();
-        let shared_owner = if *selection == Selection::default() { owner } else { "" };
-        let text = "SELECT id, revision, owner FROM skills WHERE project_id = $1 AND owner IN ($2, $3) AND archived = 0";
-        let mut rows: Vec<(String, i64, String)> =
-            sql!(query_as, text, &self.id, owner, shared_owner).fetch_all(&self.store.readers).await?;
-        rows.retain(|(id, _, owner)| {
-            !owner.is_empty()
-                || selection.all
-                || !selection.tags.is_empty()
-                || named.contains_key(id.as_str())
-        });
-        rows.sort_by_key(|(.., owner)| owner.is_empty());
+        let has_rule = selection.all || !selection.tags.is_empty();
+        let shared_owner = if has_rule { "" } else { owner };
+        let mut rows: Vec<(String, i64, String)> = Vec::new();
+        // An agent that is not saved has no skills of its own, and its empty id would select the project's.
+        if has_rule || !owner.is_empty() {
+            let text = "SELECT id, revision, owner FROM skills WHERE project_id = $1 AND owner IN ($2, $3) AND archived = 0";
+            rows = sql!(query_as, text, &self.id, owner, shared_owner).fetch_all(&self.store.readers).await?;
+            rows.sort_by_key(|(.., owner)| owner.is_empty());
+        }
 
         let is_known = |known: &HashMap<String, Arc<Cached>>, id: &str, revision| {
             known.get(id).is_some_and(|cached| cached.revision >= small(revision))
         };
+        if !has_rule {
+            for skill in self.active_skills(&named.keys().copied().collect::<Vec<_>>()).await? {
+                let revision = skill.revision.number.into();
+                rows.push((skill.id.clone(), revision, String::new()));
+                if !is_known(known, &skill.id, revision) {
+                    known.insert(skill.id.clone(), self.cached(skill));
+                }
+            }
+        }
         if rows.iter().filter(|(id, revision, _)| !is_known(known, id, *revision)).count() > MOST_SINGLE_READS
         {
             let text = select_skills!("s.owner IN ($2, $3) AND s.archived = 0 AND r.number = s.revision");
