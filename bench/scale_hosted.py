@@ -108,15 +108,15 @@ def hosting(meter: Meter, given: Input) -> None:
     with host(meter) as server:
         server.push("`push`", given, "created")
         server.push("`push`, unchanged", given, "unchanged")
-        catalog = json.loads(server.get("REST: the catalog", "/v1/catalog"))["data"]
+        server.get("REST: the catalog, first", "/v1/catalog", again=False)
+        catalog = json.loads(server.get("REST: the catalog, again", "/v1/catalog"))["data"]
         expect("skill-", " ".join(entry["frontmatter"] for entry in catalog), given.skills)
         chosen = next(entry["id"] for entry in catalog if WORD in entry["frontmatter"])
         skill, index = f"skills/{chosen}", "/.well-known/agent-skills/index.json"
         expect("skill-", server.get("REST: the registry index, first", index, again=False), given.skills)
         expect("skill-", server.get("REST: the registry index, again", index), given.skills)
         search = f"/v1/skills/search?{urlencode({'query': QUERY})}"
-        expect(NAME, server.get("REST: a search, first", search, again=False))
-        expect(NAME, server.get("REST: a search, again", search))
+        expect(NAME, server.get("REST: a search", search))
         expect(given.file, server.get("REST: a skill", f"/v1/{skill}"))
         file = server.get("REST: a file", f"/v1/{skill}/files?{urlencode({'path': given.file})}")
         if file != (given.skill / given.file).read_bytes():

@@ -64,13 +64,13 @@ def mcp(meter: Meter, given: Input) -> None:
         seconds = connection.answered - connection.started
         meter.readings["MCP: start to `tools/list`"] = Reading(seconds, peak_megabytes(pid))
         for work, method, params in (
-            ("search", "tools/call", {"name": "search_skills", "arguments": {"query": QUERY}}),
+            ("search, first", "tools/call", {"name": "search_skills", "arguments": {"query": QUERY}}),
             ("load", "tools/call", {"name": "skill", "arguments": {"name": NAME}}),
             ("`prompts/list`", "prompts/list", {}),
             ("`prompts/get`", "prompts/get", {"name": NAME}),
         ):
             # A small rack is listed whole, and has no search tool.
-            if work != "search" or given.skills >= 100:
+            if not work.startswith("search") or given.skills >= 100:
                 answer = meter.served(f"MCP: {work}", pid, partial(connection.request, method, params))
                 expect(NAME, json.dumps(answer))
         # The extension leaves out the largest skills, so its page may be empty.
