@@ -215,6 +215,18 @@ def test_runs_are_filtered_and_usage_is_counted(tab, model):
     expect(passed_over).not_to_contain_text("release-notes")
 
 
+def test_the_registry_is_made_public_only_after_asking(tab):
+    tab.follow("Keys")
+    warning = tab.page.get_by_text("Anyone who can reach this server")
+    expect(warning).to_be_hidden()
+    tab.ask("Make it public…")
+    expect(warning).to_be_visible()
+    tab.follow("Make public")
+    tab.shows("Public")
+    tab.follow("Make it private")
+    tab.shows("Needs a key")
+
+
 def test_projects_keep_their_skills_and_keys_apart(tab, visit, service):
     tab.create_skill("first")
     tab.create_project("other")

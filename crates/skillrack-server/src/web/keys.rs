@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::http::HeaderMap;
 use axum::routing::{get, post};
-use skillrack_store::KeyRecord;
+use skillrack_store::{Caller, KeyRecord};
 
 use super::show::in_url;
 use super::{Answer, Done, Fields, Html, Page, Routes, Show, guard};
@@ -17,14 +17,24 @@ pub(super) fn routes() -> Routes {
 }
 
 #[derive(Template)]
-#[template(path = "keys.html", blocks = ["keys"])]
-struct Keys<'a> {
+#[template(path = "keys.html")]
+struct Keys {
+    list: Html,
+    /// The registry's address, and whether it is public.
+    registry: (String, bool),
+}
+
+#[derive(Template)]
+#[template(path = "key_list.html")]
+struct List<'a> {
     records: Vec<KeyRecord>,
     own_key: &'a str,
     /// Of a key that was just made.
     secret: &'a str,
-    /// The registry's address, and whether it is public.
-    registry: (String, bool),
+}
+
+async fn list(caller: &Caller, secret: &str) -> Answer<Html> {
+    Ok(Html::of(&List { records: caller.project.keys().await?, own_key: &caller.key_id, secret }))
 }
 
 async fn page(Admin(caller): Admin, ids: Ids, headers: HeaderMap) -> Answer<Page> {
@@ -32,23 +42,14 @@ async fn page(Admin(caller): Admin, ids: Ids, headers: HeaderMap) -> Answer<Page
         format!("{}/p/{}", guard::origin(&headers), in_url(ids.get("projectId"))),
         caller.project.is_public().await?,
     );
-    Ok(Page::new(
-        "Keys",
-        &Keys { records: caller.project.keys().await?, own_key: &caller.key_id, secret: "", registry },
-    ))
+    Ok(Page::new("Keys", &Keys { list: list(&caller, "").await?, registry }))
 }
 
 /// The secret goes straight into the page, and so is in no address and no cookie.
 async fn create(Admin(caller): Admin, fields: Fields) -> Answer<impl axum::response::IntoResponse> {
     let (_, secret) =
         caller.project.create_key(fields.one("name").trim(), fields.one("role").parse()?).await?;
-    let keys = Keys {
-        records: caller.project.keys().await?,
-        own_key: &caller.key_id,
-        secret: &secret,
-        registry: Default::default(),
-    };
-    Ok(([("hx-retarget", "#keys")], Html::of(&keys.as_keys())))
+    Ok(([("hx-retarget", "#keys")], list(&caller, &secret).await?))
 }
 
 async fn revoke(Admin(caller): Admin, ids: Ids) -> Answer<Done> {
