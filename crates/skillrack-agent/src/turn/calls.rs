@@ -13,7 +13,7 @@ use tracing::Instrument;
 
 use super::offer::{Action, Offer};
 use super::{Lineage, Turn};
-use crate::{Conversation, Error, Event, Next, Outcome, ToolRequest, WorkspaceTool};
+use crate::{Conversation, Error, Event, Next, Outcome, ToolRequest};
 
 const MOST_SUBTASK_DEPTH: usize = 3;
 
@@ -66,12 +66,9 @@ impl Turn<'_> {
     async fn call_tool(&self, round: &Round<'_>, call: &ToolCall) -> Result<ToolOutput, Error> {
         (self.events)(Event::ToolCall(call.clone()));
         let action = round.offer.find(&call.name).map(|(_, action)| action);
-        let _place = match action {
-            Some(Action::Workspace(WorkspaceTool::Bash | WorkspaceTool::Write)) => {
-                (Some(round.workspace_order.write().await), None)
-            }
-            Some(Action::Workspace(_)) => (None, Some(round.workspace_order.read().await)),
-            _ => (None, None),
+        let _turn = match action {
+            Some(Action::Workspace(tool)) => Some(tool.take_turn(&round.workspace_order).await),
+            _ => None,
         };
         let concerns = self.concerns(call, action, &round.skills);
         let request =

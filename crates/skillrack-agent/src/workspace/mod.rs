@@ -13,7 +13,7 @@ mod unpack;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use cap_std::fs::Dir;
@@ -25,7 +25,7 @@ use serde_json::Value;
 use skillrack_core::format::ToolDefinition;
 use skillrack_core::{Catalog, Skill, ToolOutput, system};
 use tempfile::TempDir;
-use tokio::sync::Mutex;
+use tokio::sync::RwLock;
 
 /// The most that one call returns.
 const OUTPUT_BYTES: usize = 50_000;
@@ -36,7 +36,6 @@ type Outcome = Result<String, Box<dyn std::error::Error + Send + Sync>>;
 /// A folder, and the tools that may work in it.
 pub struct Workspace {
     root: PathBuf,
-    folder: Arc<Dir>,
     tools: BTreeSet<WorkspaceTool>,
     hidden: Vec<PathBuf>,
     git: OnceLock<GitSettings>,
@@ -46,20 +45,20 @@ pub struct Workspace {
     private: TempDir,
     /// Why the sandbox cannot be enforced here, once that has been tried.
     sandbox_problem: OnceLock<Option<String>>,
-    /// Commands share the private folder, so they take turns.
-    command_turn: Mutex<()>,
+    /// Subtasks run together, but no command may change a path between a file tool's check and its use.
+    turns: RwLock<()>,
 }
 
 impl Workspace {
     /// A workspace in an existing folder.
     pub fn new(folder: impl AsRef<Path>, tools: impl IntoIterator<Item = WorkspaceTool>) -> io::Result<Self> {
         let root = dunce::canonicalize(folder)?;
+        open(&root)?;
         let mut private = tempfile::Builder::new();
         if let Some(permissions) = system::permissions(0o700) {
             private.permissions(permissions);
         }
         Ok(Self {
-            folder: Arc::new(Dir::open_ambient_dir(&root, cap_std::ambient_authority())?),
             root,
             tools: tools.into_iter().collect(),
             hidden: Vec::new(),
@@ -68,7 +67,7 @@ impl Workspace {
             timeout: Duration::from_mins(2),
             private: private.prefix("skillrack-").tempdir_in(dunce::canonicalize(std::env::temp_dir())?)?,
             sandbox_problem: OnceLock::new(),
-            command_turn: Mutex::new(()),
+            turns: RwLock::new(()),
         })
     }
 
@@ -118,9 +117,9 @@ impl Workspace {
         loaded: &[&Skill],
     ) -> ToolOutput {
         let guard = Guard::new(&self.root, &self.hidden, self.git().hooks.clone(), catalog.clone());
+        let _turn = tool.take_turn(&self.turns).await;
         let outcome = match tool {
             WorkspaceTool::Bash => {
-                let _alone = self.command_turn.lock().await;
                 self.bash(arguments["command"].as_str().unwrap_or_default(), guard, loaded).await
             }
             WorkspaceTool::Write => self.on_thread(files::write, guard, arguments).await,
@@ -141,9 +140,24 @@ impl Workspace {
         guard: Guard,
         arguments: Value,
     ) -> Outcome {
-        let folder = Arc::clone(&self.folder);
+        // The folder may have been replaced since the last call.
+        let folder = open(&self.root)?;
         tokio::task::spawn_blocking(move || tool(&folder, &guard, &serde_json::from_value(arguments)?))
             .await?
+    }
+}
+
+fn open(root: &Path) -> io::Result<Dir> {
+    Dir::open_ambient_dir(root, cap_std::ambient_authority())
+}
+
+impl WorkspaceTool {
+    /// Waits for the calls before it. Those that only read go together.
+    pub(crate) async fn take_turn(self, turns: &RwLock<()>) -> impl Send {
+        match self {
+            Self::Bash | Self::Write => (Some(turns.write().await), None),
+            Self::Read | Self::Grep | Self::Glob => (None, Some(turns.read().await)),
+        }
     }
 }
 

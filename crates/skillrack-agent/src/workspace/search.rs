@@ -59,10 +59,9 @@ fn files<'a>(
     let glob = glob.unwrap_or("*").trim_start_matches("./");
     let glob = if glob.contains('/') { glob.to_owned() } else { format!("**/{glob}") };
     let glob = GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
-    // The ignore files above `start` count, unless they would hide the very place that was asked for.
-    let is_reached = walk(&guard.root, start.clone()).any(|entry| entry.path() == start);
-    let found = walk(if is_reached { &guard.root } else { &start }, start.clone())
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    // The ignore files above `start` count, unless they would hide all of the very place that was asked for.
+    let is_reached = walk(&guard.root, start.clone()).next().is_some();
+    let found = walk(if is_reached { &guard.root } else { &start }, start.clone());
     Ok(found.filter_map(move |entry| {
         let relative = |base: &Path| entry.path().strip_prefix(base).unwrap_or(entry.path()).to_owned();
         let path = relative(&guard.root);
@@ -71,7 +70,7 @@ fn files<'a>(
     }))
 }
 
-/// From `top` down to `start`, and all below that.
+/// The files at or below `start`, as a walk from `top` finds them.
 fn walk(top: &Path, start: PathBuf) -> impl Iterator<Item = ignore::DirEntry> + use<> {
     let mut walk = ignore::WalkBuilder::new(top);
     walk.hidden(false).require_git(false).parents(false).sort_by_file_name(Ord::cmp).filter_entry(
@@ -80,7 +79,7 @@ fn walk(top: &Path, start: PathBuf) -> impl Iterator<Item = ignore::DirEntry> + 
                 && (entry.path().starts_with(&start) || start.starts_with(entry.path()))
         },
     );
-    walk.build().flatten()
+    walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
 }
 
 fn first_lines(lines: impl Iterator<Item = String>) -> String {

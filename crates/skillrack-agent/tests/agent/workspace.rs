@@ -26,7 +26,7 @@ fn has_sandbox(folder: &TestFolder) -> bool {
 async fn a_search_of_one_folder_obeys_the_ignore_files_above_it() {
     let folder = TestFolder::default();
     folder
-        .write(".gitignore", ".env\nbuild")
+        .write(".gitignore", ".env\nbuild/*")
         .write("web/.env", "")
         .write("web/app.js", "")
         .write("build/log", "");
@@ -111,4 +111,17 @@ async fn commands_run_after_a_loaded_skill_is_deleted() {
     std::fs::remove_dir_all(skills.path("notes")).unwrap();
 
     assert_eq!(results(&crate::support::turn(&agent, &mut conversation, "Go").await.1), ["Fine\n"]);
+}
+
+#[tokio::test]
+async fn a_folder_that_is_made_anew_is_still_the_workspace() {
+    let folder = TestFolder::default();
+    folder.write("work/a", "Old");
+    let server = ModelServer::playing([Step::call("read", json!({"path": "a"})), Step::say("Done")]);
+    let workspace = Workspace::new(folder.path("work"), [WorkspaceTool::Read]).unwrap();
+    std::fs::rename(folder.path("work"), folder.path("old")).unwrap();
+    folder.write("work/a", "New");
+
+    let agent = Agent::builder(model(&server)).with_workspace(workspace).build();
+    assert_eq!(results(&once(&agent, "Go").await.1), ["New"]);
 }
