@@ -163,3 +163,17 @@ fn search_works_where_no_cache_can_be_written() {
     folder.write("cache", "a file, not a folder");
     assert_eq!(names(&reopen(&folder).0, "topic7"), ["s07"]);
 }
+
+#[test]
+fn a_catalog_of_parts_reuses_their_index_and_saves_no_skill_from_memory() {
+    let folder = large_rack();
+    let (rack, _) = reopen(&folder);
+    let saved = files_below(&folder.path("cache")).len();
+    let own = Skill::new("own", "Feeds walruses", "").unwrap();
+
+    let joined = Catalog::from_parts(rack.skills().iter().cloned().chain([own]), &[&rack]);
+
+    joined.prepare_search(&|_, _| panic!("The rack was read again")).unwrap();
+    assert_eq!(names(&joined, "walruses"), ["own"]);
+    assert_eq!(files_below(&folder.path("cache")).len(), saved);
+}

@@ -80,9 +80,13 @@ impl Index {
 
         let mut places: Vec<_> = missing.values().copied().collect();
         places.sort_unstable();
-        for shard in
-            build_shards(&places.iter().map(|place| &skills[*place]).collect::<Vec<_>>(), cache, progress)?
-        {
+        // The words of a skill that is not on disk are not put there.
+        let (usual, unsaved): (Vec<_>, Vec<_>) = places
+            .iter()
+            .map(|place| &skills[*place])
+            .partition(|skill| cache.is_none() || skill.path().is_some());
+        let built = [build_shards(&usual, cache, progress)?, build_shards(&unsaved, None, &|_, _| {})?];
+        for shard in built.into_iter().flatten() {
             parts.push(Part::new(Arc::new(shard), &mut missing)?);
         }
         Self::assemble(parts, skills.len())
