@@ -174,6 +174,25 @@ async def test_a_commands_temporary_files_last_from_turn_to_turn(builder, model,
     assert model.last_saw("42!")
 
 
+def test_no_added_skill_is_lost_while_other_threads_read(builder):
+    agent, done = builder.with_skills(Skill(f"old-{n}") for n in range(500)).build(), threading.Event()
+
+    def read():
+        while not done.is_set():
+            agent.fresh()
+
+    readers = [threading.Thread(target=read) for _ in range(2)]
+    for reader in readers:
+        reader.start()
+    for number in range(30):
+        agent.add_skill(Skill(f"new-{number}"))
+        done.wait(0.002)
+    done.set()
+    for reader in readers:
+        reader.join()
+    assert len(agent.catalog) == 530
+
+
 def test_the_last_skill_added_under_a_name_wins(builder):
     agent = builder.build()
     for description in ["Old.", "New."]:

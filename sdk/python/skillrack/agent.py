@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import threading
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
@@ -51,16 +52,18 @@ class Agent:
     def __init__(self, provider: _native.Provider, setup: Setup) -> None:
         self._provider, self._settled = provider, setup
         self._added: list[Skill] = []
+        self._changing = threading.RLock()
         self._conversation = Conversation()
         self._queue, self._derived = _queue.Queue(), Derived()
 
     @property
     def _setup(self) -> Setup:
         """Added skills join the catalog together, since each joining takes time for all that it holds."""
-        if added := self._added[:]:
-            self._settled = replace(self._settled, catalog=Catalog([*reversed(added), self._settled.catalog]))
-            del self._added[: len(added)]
-        return self._settled
+        with self._changing:
+            if self._added:
+                catalog = Catalog([*reversed(self._added), self._settled.catalog])
+                self._settled, self._added = replace(self._settled, catalog=catalog), []
+            return self._settled
 
     @property
     def name(self) -> str:
@@ -92,17 +95,19 @@ class Agent:
         """Offers a skill from the next turn on, in place of any with its name."""
         if not isinstance(skill, Skill):
             raise ConfigurationError("`add_skill` takes a `Skill`")
-        self._added.append(skill)
+        with self._changing:
+            self._added.append(skill)
 
     def disable_skill(self, name: str) -> None:
         """Withdraws a skill and its tools. What the model has read of it stays in the conversation."""
-        gone = self.catalog[name].name
-        self._settled = replace(
-            self._setup,
-            catalog=self.catalog._holding(skill for skill in self.catalog if skill.name != gone),
-            preload=[name for name in self._setup.preload if name != gone],
-            pinned=[name for name in self._setup.pinned if name != gone],
-        )
+        with self._changing:
+            gone = self.catalog[name].name
+            self._settled = replace(
+                self._setup,
+                catalog=self.catalog._holding(skill for skill in self.catalog if skill.name != gone),
+                preload=[name for name in self._setup.preload if name != gone],
+                pinned=[name for name in self._setup.pinned if name != gone],
+            )
 
     async def run(
         self,
