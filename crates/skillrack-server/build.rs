@@ -5,5 +5,6 @@ fn main() {
     let folder = ["example-skills", "../../examples/skills"].map(std::path::Path::new);
     let folder = folder.iter().find(|folder| folder.is_dir()).expect("the example skills are missing");
     println!("cargo::rerun-if-changed={}", folder.display());
-    println!("cargo::rustc-env=EXAMPLE_SKILLS={}/{}", env!("CARGO_MANIFEST_DIR"), folder.display());
+    // Relative, because this output is kept when the crate moves or shares its target folder.
+    println!("cargo::rustc-env=EXAMPLE_SKILLS={}", folder.display());
 }

@@ -8,7 +8,7 @@ use crate::http::Writer;
 use crate::import::create_default_agent;
 use crate::web::{Answer, Done, Show};
 
-static EXAMPLES: Dir<'_> = include_dir!("$EXAMPLE_SKILLS");
+static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$EXAMPLE_SKILLS");
 
 pub(super) async fn add(Writer(caller): Writer) -> Answer<Done> {
     let mut added = 0_usize;
