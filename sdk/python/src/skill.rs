@@ -126,6 +126,11 @@ impl Skill {
         format::decode(&bytes).map(Into::into).map_err(not_text)
     }
 
+    fn zip(&self, py: Python<'_>, folder: &str) -> PyResult<Vec<u8>> {
+        let bundle = self.wait_for(py, self.0.bundle())?;
+        Ok(py.detach(|| format::archive::write(&bundle, folder, format::archive::Kind::Zip))?)
+    }
+
     fn activation_prompt(&self, py: Python<'_>) -> PyResult<String> {
         let options = ToolkitOptions { shows_folders: true, is_stateless: true, ..ToolkitOptions::default() };
         let mut toolkit = Toolkit::new(Catalog::default()).with_options(options);
