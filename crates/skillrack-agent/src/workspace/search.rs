@@ -60,8 +60,10 @@ fn files<'a>(
     let glob = if glob.contains('/') { glob.to_owned() } else { format!("**/{glob}") };
     let glob = GlobBuilder::new(&glob).literal_separator(true).build()?.compile_matcher();
     // The ignore files above `start` count, unless they would hide all of the very place that was asked for.
-    let is_reached = walk(&guard.root, start.clone()).next().is_some();
-    let found = walk(if is_reached { &guard.root } else { &start }, start.clone());
+    let mut found = walk(&guard.root, start.clone()).peekable();
+    if found.peek().is_none() {
+        found = walk(&start, start.clone()).peekable();
+    }
     Ok(found.filter_map(move |entry| {
         let relative = |base: &Path| entry.path().strip_prefix(base).unwrap_or(entry.path()).to_owned();
         let path = relative(&guard.root);
